@@ -1,0 +1,1 @@
+"""Solves problems in Bayesian inference, and keeps the steps."""

@@ -1,0 +1,104 @@
+"""What can be wrong with a problem, and where the author typed it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+
+_LONGEST_QUOTE = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A line of a file, with the text that stands there."""
+
+    file: str
+    line: int
+    text: str = ""
+
+
+class BayesError(Exception):
+    """A fault in the input: its cause in the author's names, and a hint that says how to mend it."""
+
+    def __init__(self, cause: str, *, hint: str | None = None, place: Place | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.hint = hint
+        self.place = place
+        self.others: list[BayesError] = []
+
+    def with_others(self, others: Sequence[BayesError]) -> Self:
+        """Carries further errors of the same input, so that one run reports them all."""
+        self.others.extend(others)
+        return self
+
+    def each(self) -> list[BayesError]:
+        return [self, *(error for other in self.others for error in other.each())]
+
+    def __str__(self) -> str:
+        lines = [f"{self.place.file}:{self.place.line}: {self.cause}" if self.place else self.cause]
+        if self.place and self.place.text:
+            text = self.place.text
+            lines.append("    " + (text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + " …"))
+        if self.hint:
+            lines.append(f"  {self.hint}")
+        return "\n".join(lines)
+
+
+class NotationError(BayesError):
+    """Text that cannot be read, or that could be read in two ways."""
+
+
+class ModelError(BayesError):
+    """Statements that can be read but describe no probability model."""
+
+
+class ImpossibleEvidenceError(BayesError):
+    """A condition that has probability zero under the model."""
+
+
+class NoAnswerError(BayesError):
+    """A question whose answer does not exist, or cannot be computed to the digits shown."""
+
+
+class CheckError(BayesError):
+    """An answer that differs from the value that the author expected."""
+
+
+class FileError(BayesError):
+    """A data or network file that is missing, out of reach or malformed."""
+
+
+class LimitError(BayesError):
+    """Input past one of the limits in `bayes_core.limits`."""
+
+
+@contextmanager
+def at(place: Place) -> Iterator[None]:
+    """Gives this place to any error from inside that has none yet."""
+    try:
+        yield
+    except BayesError as error:
+        for each in error.each():
+            each.place = each.place or place
+        raise
+
+
+def raise_all(errors: Sequence[BayesError]) -> None:
+    if errors:
+        raise errors[0].with_others(errors[1:])
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str | None:
+    """A hint that names the nearest known word, or lists a few when none is near."""
+    from difflib import get_close_matches
+
+    known = list(known)
+    by_lower_case = {name.lower(): name for name in known}
+    if nearest := get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.5):
+        return f"Did you mean {by_lower_case[nearest[0]]}?"
+    if known:
+        return f"Known here: {', '.join(known[:12])}{', …' if len(known) > 12 else ''}."
+    return None

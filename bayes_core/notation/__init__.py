@@ -1,0 +1,1 @@
+"""Reads the text of a block into a model and its questions."""

@@ -1,0 +1,92 @@
+"""The kinds of number that an answer can be, and the one place where they are rounded."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+
+# A Fraction is exact. A Decimal is an approximation too small or too large for a float.
+Real = Fraction | float | Decimal
+
+_FLOAT_LOG_RANGE = 700
+_SMALLEST_PLAIN_EXPONENT = -5
+_LARGEST_PLAIN_EXPONENT = 8
+_READABLE_DENOMINATOR = 10**10
+
+
+def wide_context(digits: int = 17) -> Context:
+    return Context(prec=digits, rounding=ROUND_HALF_UP, Emin=MIN_EMIN, Emax=MAX_EMAX)
+
+
+def from_log(logarithm: float) -> float | Decimal:
+    """exp(logarithm), with its digits kept where a float would underflow or overflow."""
+    if abs(logarithm) < _FLOAT_LOG_RANGE or math.isinf(logarithm):
+        return math.exp(logarithm)
+    return wide_context().exp(Decimal(logarithm))
+
+
+def to_log(value: Real) -> float:
+    if value == 0:
+        return -math.inf
+    if isinstance(value, Fraction):
+        return math.log(value.numerator) - math.log(value.denominator)
+    return float(wide_context().ln(value)) if isinstance(value, Decimal) else math.log(value)
+
+
+def to_decimal(value: Real | int, digits: int = 17) -> Decimal:
+    if isinstance(value, Fraction):
+        return wide_context(digits).divide(value.numerator, value.denominator)
+    return wide_context(digits).plus(Decimal(value))
+
+
+def approximate(value: Real) -> float | Decimal:
+    """A float, unless the value is out of a float's range."""
+    if isinstance(value, float) or value == 0 or abs(to_log(-value if value < 0 else value)) < _FLOAT_LOG_RANGE:
+        return float(value)
+    return to_decimal(value)
+
+
+def is_readable(value: Fraction) -> bool:
+    """Whether the fraction is short enough to be worth a reader's time."""
+    return value.denominator <= _READABLE_DENOMINATOR and abs(value.numerator) <= 100 * _READABLE_DENOMINATOR
+
+
+@dataclass(frozen=True, slots=True)
+class Rounded:
+    """`mantissa` × 10^`exponent`; `exact` says whether it may follow an equals sign."""
+
+    mantissa: str
+    exponent: int | None
+    exact: bool
+
+    def __str__(self) -> str:
+        return self.mantissa if self.exponent is None else f"{self.mantissa}e{self.exponent}"
+
+
+def rounded(value: Real | int, digits: int) -> Rounded:
+    """Rounds to significant digits. A decimal that ends within two more digits is kept whole."""
+    if isinstance(value, float) and math.isinf(value):
+        return Rounded("inf" if value > 0 else "-inf", None, exact=True)
+    if value == 0:
+        return Rounded("0", None, exact=isinstance(value, Fraction | int))
+    if isinstance(value, Fraction | int):
+        whole = value.denominator == 1 and abs(value.numerator) < 10**15
+        context = wide_context(15 if whole else digits + 2)
+        longer = context.divide(value.numerator, value.denominator)
+        if not any(context.flags.values()):
+            return _written(context.normalize(longer), exact=True, plain=whole)
+    short = to_decimal(value, digits)
+    if digits <= short.adjusted() <= _LARGEST_PLAIN_EXPONENT:
+        # Zeros that only hold a place would pass for digits, and digits not asked for may not be known.
+        return _written(short, exact=False, plain=False, scientific=True)
+    padded = short.quantize(Decimal((0, (1,), short.adjusted() - digits + 1)), context=wide_context(digits))
+    return _written(padded, exact=False, plain=False)
+
+
+def _written(number: Decimal, *, exact: bool, plain: bool, scientific: bool = False) -> Rounded:
+    exponent = number.adjusted()
+    if plain or (not scientific and _SMALLEST_PLAIN_EXPONENT <= exponent <= _LARGEST_PLAIN_EXPONENT):
+        return Rounded(f"{number:f}", None, exact)
+    return Rounded(f"{number:e}".partition("e")[0], exponent, exact)

@@ -1,0 +1,1 @@
+"""A prior plus data: closed forms, Bayes tables and quadrature."""

@@ -1,0 +1,1 @@
+"""Renders `bayes` blocks as derivations."""

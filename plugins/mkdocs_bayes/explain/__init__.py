@@ -1,0 +1,1 @@
+"""Turns steps into a document that has no language yet."""

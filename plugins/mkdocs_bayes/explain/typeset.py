@@ -1,0 +1,276 @@
+"""Names, numbers, expressions and questions as TeX. An author's text becomes TeX only here, and stays text."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+from bayes_core import questions as q
+from bayes_core.answer import NamedDistribution
+from bayes_core.expressions import Binary, Call, Expr, Index, Infinity, Is, Name, Number, State, Vector
+from bayes_core.model import Distribution, Model, States
+from bayes_core.names import GREEK, split_name
+from bayes_core.options import Options
+from bayes_core.rounding import Real, is_readable, rounded
+from bayes_core.series import Series
+from bayes_core.spelling import ATOM, POWER, PRODUCT, Speller
+from mkdocs_bayes.document import Inline, Math, Translations
+
+APPROX = r"\approx"
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "#$&_{}"}
+    | {"%": r"\%{}", "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+)
+_LETTERS = {letter: f"{{\\{word}}}" for word, letter in GREEK.items()} | {
+    "ε": r"{\varepsilon}",
+    "φ": r"{\varphi}",
+    "ο": "o",
+}
+_ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde", "\u0307": "dot"}
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "¬": r"\neg ", "and": r"\wedge", "or": r"\vee"}
+_SHORT_FAMILIES = {"Normal": "N", "Binomial": "Bin"}
+_SQUARED_FAMILIES = ("Normal", "HalfNormal", "LogNormal")
+
+
+def text(words: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in words)
+    return rf"\text{{{printable.translate(_ESCAPES)}}}"
+
+
+def symbol(name: str, index: str = "") -> str:
+    """A name in TeX: θ₁, x_new, X′, σ². `index`, in TeX, joins its subscript."""
+    base, indices, marks = split_name(name)
+    head, _, tail = base.partition("_")
+    if len(unicodedata.normalize("NFD", head).rstrip("".join(_ACCENTS))) != 1 or not tail.isalnum():
+        head, tail = base, ""
+    below = [*([_word(tail, upright=True)] if tail else []), *indices, *([index] if index else [])]
+    above = r"\prime " * marks.count("'") + "2" * marks.count("²")
+    return _word(head) + (f"_{{{','.join(below)}}}" if below else "") + (f"^{{{above}}}" if above else "")
+
+
+def _word(word: str, *, upright: bool = False) -> str:
+    letter, *accents = list(unicodedata.normalize("NFD", word) or " ")
+    if (letter in _LETTERS or (letter.isascii() and letter.isalpha())) and all(each in _ACCENTS for each in accents):
+        tex = _LETTERS.get(letter, letter)
+        for accent in accents:
+            tex = rf"\{_ACCENTS[accent]}{{{tex}}}"
+        return tex
+    if word.isascii() and word.isalpha() and not upright:
+        return rf"\mathit{{{word}}}"
+    return text(word)
+
+
+def fraction(value: Fraction) -> str:
+    if value.denominator == 1:
+        return str(value)
+    return f"{'-' * (value < 0)}\\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+
+
+class Typesetter(Speller):
+    """Sets one block's mathematics, by its model and its options for numbers."""
+
+    def __init__(self, model: Model, options: Options) -> None:
+        self.model = model
+        self.options = options
+
+    def decimal(self, value: Real | int) -> tuple[str, bool]:
+        """The number as a decimal, and whether that is exact."""
+        number = rounded(value, self.options.digits)
+        mantissa = number.mantissa.replace("inf", r"\infty")
+        if number.exponent is None:
+            return mantissa, number.exact
+        power = f"10^{{{number.exponent}}}"
+        return (power if mantissa == "1" else rf"{mantissa}\times {power}"), number.exact
+
+    def written(self, value: Real | int) -> tuple[str, bool]:
+        """The number as the working shows it, and whether that is exact."""
+        decimal, exact = self.decimal(value)
+        if isinstance(value, Fraction) and is_readable(value):
+            style = self.options.numbers
+            if style == "fractions" or (style == "auto" and not exact and value.denominator < 1000):
+                return fraction(value), True
+        return decimal, exact
+
+    def number(self, value: Real | int) -> str:
+        return self.written(value)[0]
+
+    def relation(self, *shown: Real | int) -> str:
+        """`=` if `number` writes each of these exactly, else `≈`."""
+        return "=" if all(self.written(value)[1] for value in shown) else APPROX
+
+    def equals(self, value: Real | int) -> list[tuple[str, str]]:
+        """How a result is stated: `= 1/3`, then `≈ 0.3333`."""
+        decimal, exact = self.decimal(value)
+        forms = [("=" if exact else APPROX, decimal)]
+        if isinstance(value, Fraction) and value.denominator != 1 and is_readable(value):
+            short = value.denominator < 1000 or (not exact and value.denominator < 10**6)
+            if self.options.numbers == "fractions" or (self.options.numbers == "auto" and short):
+                forms.insert(0, ("=", fraction(value)))
+        return forms
+
+    def percent(self, level: Fraction) -> str:
+        return rf"{rounded(level * 100, 8)}\%"
+
+    def label(self, name: str) -> Inline:
+        """What readers see for a variable, outside formulas."""
+        labels = self.model.labels.get(name)
+        return Translations(labels) if labels else Math(symbol(name))
+
+    def state_label(self, variable: str, state: str) -> Inline:
+        """What readers see for a state, outside formulas."""
+        labels = self.model.labels.get(f"{variable}={state}")
+        return Translations(labels) if labels else state
+
+    def state(self, state: State) -> str:
+        return state.label if re.fullmatch(r"-?[0-9]+([./][0-9]+)?", state.label) else text(state.label)
+
+    def shorthand(self, name: str) -> str | None:
+        """`j` for a yes/no `J`, as textbooks write it, unless something else is called `j`."""
+        variable, model = self.model.variables.get(name), self.model
+        if variable is None or not (isinstance(variable.domain, States) and variable.domain.yes_no):
+            return None
+        lower = name.lower()
+        taken = (model.variables, model.constants, model.derived, model.symbols)
+        if re.fullmatch("[A-Z][0-9,]*'*", name) and not any(lower in names for names in taken):
+            return symbol(lower)
+        return None
+
+    def assignment(self, name: str, value: Expr | Series) -> str:
+        """A variable at one value, as it stands inside P(…)."""
+        if isinstance(value, Series):
+            return symbol(name)
+        if isinstance(value, State) and (short := self.shorthand(name)):
+            return short if value.number else rf"\neg {short}"
+        return f"{symbol(name)}{{=}}{self.expression(value)}"
+
+    def term(self, term: q.Term) -> str:
+        match term:
+            case q.Free(name):
+                return symbol(name)
+            case q.Fixed(name, value):
+                return self.assignment(name, value)
+            case q.Do(setting):
+                return rf"\mathrm{{do}}({self.term(setting)})"
+        return self.expression(term.condition)
+
+    def terms(self, terms: q.Terms) -> list[str]:
+        """A long run of observations keeps its ends."""
+        items = terms.items
+        if len(items) > 8:
+            return [*map(self.term, items[:3]), r"\ldots", self.term(items[-1])]
+        return [self.term(term) for term in items]
+
+    def conditional(self, function: str, subject: Iterable[str], given: Iterable[str] = ()) -> str:
+        """`P(a, b | c)`, from parts that are TeX already."""
+        condition = ", ".join(given)
+        return f"{function}({', '.join(subject)}" + (rf" \mid {condition})" if condition else ")")
+
+    def query(self, query: q.Query) -> str:
+        match query:
+            case q.Probability(subject, given):
+                return self.conditional("P", self.terms(subject), self.terms(given))
+            case q.Summary(statistic, quantity, given, level):
+                function = "E" if statistic == "E" else rf"\mathrm{{{statistic}}}"
+                function += "" if level is None else f"_{{{self.percent(level)}}}"
+                return self.conditional(function, [self.expression(quantity)], self.terms(given))
+            case q.BayesFactor(hypothesis, given):
+                return self.conditional(r"\mathrm{BF}", self.terms(hypothesis), self.terms(given))
+            case q.Marginals(names, given) | q.MostProbable(names, given):
+                function = r"\mathrm{MAP}" if isinstance(query, q.MostProbable) else r"\mathrm{marginals}"
+                return self.conditional(function, [symbol(name) for name in names] or ["{*}"], self.terms(given))
+            case q.Separation(left, right, names):
+                sides = [", ".join(map(symbol, side)) for side in (left, right, names)]
+                return rf"{sides[0]} \perp {sides[1]}" + (rf" \mid {sides[2]}" if names else "")
+            case q.Blanket(name):
+                return rf"\mathrm{{MB}}({symbol(name)})"
+            case q.Adjust(cause, effect):
+                return rf"\mathrm{{adjust}}({symbol(cause)} \to {symbol(effect)})"
+            case q.Arithmetic(expression):
+                return self.expression(expression)
+        names = tuple(self.model.variables)
+        return self.conditional("P", self.terms(q.Terms(tuple(map(q.Free, names)))))
+
+    def distribution(self, law: Distribution | NamedDistribution) -> str:
+        """Shows how each argument is read: N(0, 4²), Gamma(3, rate 5)."""
+        arguments = law.arguments if isinstance(law, Distribution) else law.parameters
+        shown = ", ".join(self._argument(law.family, name, value) for name, value in arguments)
+        return rf"\mathrm{{{_SHORT_FAMILIES.get(law.family, law.family)}}}" + (f"({shown})" if shown else "")
+
+    def _argument(self, family: str, name: str, value: Real | Expr | tuple[Real, ...]) -> str:
+        if isinstance(value, tuple):
+            return ", ".join(map(self.number, value))
+        if isinstance(value, Expr):
+            tex, base = self.expression(value), self._base(value)
+        else:
+            tex = self.number(value)
+            base = tex if re.fullmatch(r"[0-9.]+", tex) else self.bracket(tex)
+        if family in _SQUARED_FAMILIES and name == "sd":
+            return f"{base}^{{2}}"
+        is_square = name == "var" and re.fullmatch(r"(\{\\\w+\}|[\w.]+)(_\{[^{}]*\})?\^\{2\}", tex)
+        is_ambiguous = name in ("var", "precision") or (family in ("Gamma", "Exponential") and name != "shape")
+        return rf"\text{{{name}}}\ {tex}" if is_ambiguous and not is_square else tex
+
+    def bracket(self, text: str) -> str:
+        # Around flat content, stretchy brackets leave wide gaps in Chromium.
+        return rf"\left({text}\right)" if r"\frac" in text else f"({text})"
+
+    def sign(self, sign: str) -> str:
+        return _SIGNS.get(sign, sign)
+
+    def literal(self, node: Number) -> tuple[str, int]:
+        """Always exact, and as the author typed it where that was a decimal."""
+        if re.fullmatch(r"-?[0-9]*\.?[0-9]+", node.written):
+            return f"{Decimal(node.written):f}", ATOM
+        if node.written.endswith("%"):
+            return self.percent(node.value), PRODUCT
+        number = rounded(node.value, 15)
+        if not number.exact or "/" in node.written:
+            return fraction(node.value), PRODUCT
+        if number.exponent is None:
+            return number.mantissa, ATOM
+        return rf"{number.mantissa}\times 10^{{{number.exponent}}}", PRODUCT
+
+    def product(self, left: Expr, right: Expr) -> str:
+        first, second = self.expression(left, PRODUCT), self.expression(right, PRODUCT)
+        needs_dot = second[0].isdigit() or second.startswith((r"\frac", r"\text", r"\mathit")) or r"\mathit" in first
+        return first + (r" \cdot " if needs_dot else r"\,") + second
+
+    def quotient(self, left: Expr, right: Expr) -> str:
+        return rf"\frac{{{self.expression(left)}}}{{{self.expression(right)}}}"
+
+    def power(self, base: Expr, exponent: Expr) -> str:
+        return f"{self._base(base)}^{{{self.expression(exponent)}}}"
+
+    def _base(self, node: Expr) -> str:
+        tex = self.expression(node, ATOM)
+        return self.bracket(tex) if "^" in tex and not isinstance(node, Binary | Vector) else tex
+
+    def membership(self, node: Is) -> str:
+        if len(node.states) == 1 and isinstance(node.variable, Name):
+            return self.assignment(node.variable.name, node.states[0])
+        variable, states = self.expression(node.variable, POWER), ", ".join(map(self.state, node.states))
+        return f"{variable}{{=}}{states}" if len(node.states) == 1 else rf"{variable} \in \{{{states}\}}"
+
+    def leaf(self, node: Expr) -> str:
+        match node:
+            case Name(name):
+                return symbol(name)
+            case State():
+                return self.state(node)
+            case Infinity():
+                return self.number(math.inf)
+            case Index(name, indices):
+                return symbol(name, ",".join(map(self.expression, indices)))
+            case Call("sqrt", argument):
+                return rf"\sqrt{{{self.expression(argument)}}}"
+            case Call("abs", argument):
+                return rf"\lvert {self.expression(argument)}\rvert "
+            case Call(function, argument):
+                return rf"\operatorname{{{function}}}{self.bracket(self.expression(argument))}"
+            case q.Asked(query):
+                return self.query(query)
+        raise TypeError(f"cannot typeset {type(node).__name__}")

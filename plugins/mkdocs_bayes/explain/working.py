@@ -1,0 +1,63 @@
+"""What every topic shares: the context that it explains in, and the parts that it contributes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from functools import singledispatch
+
+from bayes_core.answer import Step
+from bayes_core.model import Model
+from bayes_core.options import Options
+from bayes_core.questions import Query
+from mkdocs_bayes.document import Block, Inline
+from mkdocs_bayes.explain.typeset import Typesetter
+
+
+@dataclass(slots=True)
+class Working:
+    """Blocks by the part of `show:` that they belong to.
+
+    `result` is the headline, and `inline` the same in prose; without them both are made from the answer's value.
+    `summary` follows the headline as part of the answer. `remarks` qualify the answer, and always go with it.
+    """
+
+    graph: Sequence[Block] = ()
+    steps: Sequence[Block] = ()
+    result: Sequence[Block] = ()
+    remarks: Sequence[Block] = ()
+    summary: Sequence[Block] = ()
+    plot: Sequence[Block] = ()
+    inline: Sequence[Inline] = ()
+
+    @classmethod
+    def joined(cls, parts: Iterable[Working]) -> Working:
+        parts = list(parts)
+        return cls(*([item for part in parts for item in getattr(part, each.name)] for each in fields(cls)))
+
+
+@dataclass(slots=True)
+class Context:
+    """One question of one block. `shown` is shared by the block's questions."""
+
+    model: Model
+    options: Options
+    tex: Typesetter
+    query: Query
+    shown: set[Hashable] = field(default_factory=set)
+
+    def first_time(self, key: Hashable) -> bool:
+        """True once in a block, so that later questions do not repeat a derivation or a plot."""
+        is_new = key not in self.shown
+        self.shown.add(key)
+        return is_new
+
+
+@singledispatch
+def explain(step: Step, context: Context) -> Working:
+    """Each topic registers the steps that it words."""
+    raise TypeError(f"nothing explains {type(step).__name__}")
+
+
+def explain_all(steps: Iterable[Step], context: Context) -> Working:
+    return Working.joined(explain(step, context) for step in steps)

@@ -1,0 +1,153 @@
+"""What a figure shows, apart from how it is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mkdocs_bayes.document import Inline
+
+Floats = NDArray[np.float64]
+# Each "series" takes the next colour and dash of a fixed cycle.
+Role = Literal["prior", "likelihood", "posterior", "series"]
+
+
+@dataclass(frozen=True, slots=True)
+class Axis:
+    label: Inline
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """Sampled by the renderer over the whole axis, and closely within `focus`. It may be infinite at a point."""
+
+    height: Callable[[Floats], Floats]
+    focus: tuple[float, float]
+    label: Inline
+    role: Role
+    shaded: tuple[tuple[float, float], ...] = ()
+    shaded_label: Inline | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """Masses at numbers. Those within `shaded` stand out."""
+
+    positions: Floats
+    heights: Floats
+    label: Inline
+    role: Role
+    shaded: tuple[tuple[float, float], ...] = ()
+    shaded_label: Inline | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A vertical line at one value."""
+
+    position: float
+    label: Inline
+
+
+@dataclass(frozen=True, slots=True)
+class Contours:
+    """`x`, `y` and `density` are grids of one shape; `levels` rise."""
+
+    x: Floats
+    y: Floats
+    density: Floats
+    levels: tuple[float, ...]
+    label: Inline
+
+
+@dataclass(frozen=True, slots=True)
+class Plot:
+    """With no `y`, the renderer fits the heights."""
+
+    x: Axis
+    marks: Sequence[Curve | Columns | Rule | Contours]
+    y: Axis | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    label: Inline
+    probability: float
+    text: Inline
+    stressed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Bars:
+    """Probabilities of named states, on a scale from 0 to 1."""
+
+    bars: Sequence[Bar]
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    label: Inline
+    low: float
+    centre: float
+    high: float
+    observed: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Intervals:
+    """An interval for each group, beside the value observed in that group alone."""
+
+    x: Axis
+    estimates: Sequence[Estimate]
+    label: Inline
+    observed_label: Inline | None = None
+    rule: Rule | None = None
+
+
+NodeRole = Literal["plain", "query", "evidence", "hidden", "intervened", "unobserved", "marked", "constant"]
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """`name` is what edges, plates and steps call it. A node is drawn as `symbol[index]`, with `label` and `note`."""
+
+    name: str
+    role: NodeRole = "plain"
+    label: Inline | None = None
+    index: str = ""
+    note: Inline | None = None
+    bars: Sequence[Bar] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    source: str
+    target: str
+    style: Literal["plain", "cut", "bidirected", "open", "blocked"] = "plain"
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """A plate around these nodes. Plates nest or overlap by the nodes that they share."""
+
+    label: str
+    nodes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagram:
+    """The legend names each role and style in use; `legend` rewords any of them."""
+
+    nodes: Sequence[Node]
+    edges: Sequence[Edge]
+    plates: Sequence[Frame] = ()
+    legend: tuple[tuple[str, Inline], ...] = ()
+
+
+Drawing = Plot | Bars | Intervals | Diagram

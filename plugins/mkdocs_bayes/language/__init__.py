@@ -1,0 +1,1 @@
+"""Catalogues of sentences. Each language has a folder, with a file for each topic."""
