@@ -1,0 +1,95 @@
+"""A model's arrows, and the walks over them. Nothing here recurses, so a graph may be of any depth."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from bayes_core.model import Model
+
+Place = TypeVar("Place", bound=Hashable)
+
+
+def search(starts: Iterable[Place], following: Callable[[Place], Iterable[Place]]) -> dict[Place, Place | None]:
+    """Everything within reach, nearest first, each with what it was reached from."""
+    reached: dict[Place, Place | None] = dict.fromkeys(starts)
+    pending = deque(reached)
+    while pending:
+        here = pending.popleft()
+        for there in following(here):
+            if there not in reached:
+                reached[there] = here
+                pending.append(there)
+    return reached
+
+
+def route_to(end: Place, reached: Mapping[Place, Place | None]) -> list[Place]:
+    """The way by which `search` came to a place."""
+    route = [end]
+    while (before := reached[route[-1]]) is not None:
+        route.append(before)
+    return route[::-1]
+
+
+class Graph:
+    """Nodes are in topological order. `partners` are joined by `<->`: they share a hidden cause."""
+
+    def __init__(self, parents: Mapping[str, Sequence[str]], confounded: Iterable[tuple[str, str]] = ()) -> None:
+        self.parents = parents
+        self.confounded = tuple(confounded)
+        self.children: dict[str, list[str]] = {name: [] for name in parents}
+        self.partners: dict[str, list[str]] = {name: [] for name in parents}
+        for name, its_parents in parents.items():
+            for parent in its_parents:
+                self.children[parent].append(name)
+        for one, other in self.confounded:
+            self.partners[one].append(other)
+            self.partners[other].append(one)
+
+    @classmethod
+    def of(cls, model: Model) -> Graph:
+        return cls({name: variable.parents for name, variable in model.variables.items()}, model.confounded)
+
+    def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
+        wanted = set(names)
+        return tuple(name for name in self.parents if name in wanted)
+
+    def neighbours(self, name: str) -> list[str]:
+        return [*self.parents[name], *self.children[name], *self.partners[name]]
+
+    def ancestors(self, names: Iterable[str]) -> Collection[str]:
+        """With the nodes themselves."""
+        return search(names, self.parents.__getitem__).keys()
+
+    def descendants(self, names: Iterable[str]) -> Collection[str]:
+        """With the nodes themselves."""
+        return search(names, self.children.__getitem__).keys()
+
+    def without_arrows_into(self, names: Collection[str]) -> Graph:
+        parents = {name: () if name in names else its for name, its in self.parents.items()}
+        return Graph(parents, (pair for pair in self.confounded if not any(name in names for name in pair)))
+
+    def without_arrows_from(self, names: Collection[str]) -> Graph:
+        parents = {name: [each for each in its if each not in names] for name, its in self.parents.items()}
+        return Graph(parents, self.confounded)
+
+    def part_around(self, focus: Sequence[str], most_nodes: int, most_edges: int) -> list[str]:
+        """As much of the focus as fits, then what joins it up, then what lies nearest, ancestors first."""
+        candidates: Iterable[str] = self.parents
+        if focus:
+            relevant = self.ancestors(focus)
+            reached = search(focus[:1], lambda name: [each for each in self.neighbours(name) if each in relevant])
+            routes = (name for end in focus[:most_nodes] if end in reached for name in route_to(end, reached))
+            candidates = dict.fromkeys((*focus, *routes, *reached, *search(focus, self.neighbours), *self.parents))
+        elif len(self.parents) > most_nodes:
+            hub = max(self.parents, key=lambda name: len(self.children[name]))
+            candidates = dict.fromkeys((*search([hub], self.neighbours), *self.parents))
+        kept: set[str] = set()
+        edges = 0
+        for name in candidates:
+            edges += sum(each in kept for each in self.neighbours(name))
+            if len(kept) == most_nodes or edges > most_edges:
+                break
+            kept.add(name)
+        return list(self.in_order(kept))
