@@ -1,7 +1,7 @@
 """The sizes past which input is refused. docs/manual/limits.md states each of them."""
 
 BLOCK_CHARACTERS = 200_000
-NESTING = 60
+NESTING = 100
 NUMBER_DIGITS = 4_000
 STATES = 1_000_000
 PLATE_LENGTH = 10_000_000
@@ -12,4 +12,6 @@ FILE_BYTES = 64 * 2**20
 USE_DEPTH = 20
 CONTINUOUS_UNKNOWNS = 3
 FRAMES = 150
+STAGES = 12
 DIGITS = 12
+TABULATED_TRIALS = 100

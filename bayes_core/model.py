@@ -87,9 +87,13 @@ class Rivals:
 
 @dataclass(frozen=True, slots=True)
 class Kernel:
-    """`P(N) ∝ 1/N`: a density or mass up to its constant."""
+    """`P(N) ∝ 1/N`: a factor of the joint density, up to its constant.
+
+    A prior on several variables at once lists them in `joint`: one holds the expression, and the others hold 1.
+    """
 
     expression: Expr
+    joint: tuple[str, ...] = ()
 
 
 Law = Table | Distribution | Mixture | Rivals | Kernel

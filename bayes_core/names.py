@@ -16,8 +16,10 @@ _LOWER_GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξοπ�
 GREEK = _LOWER_GREEK | {
     word.capitalize(): letter.upper() for word, letter in _LOWER_GREEK.items() if letter in "γδθλξπσφψω"
 }
-_LOOK_ALIKES = str.maketrans("µϕϵϑ₀₁₂₃₄₅₆₇₈₉′’", "μφεθ0123456789''")
-_PARTS = re.compile(r"(?P<base>.*?[^\d,])(?P<indices>[0-9]+(?:,[0-9]+)*)?(?P<marks>'*²?)", re.DOTALL)
+_LOOK_ALIKES = str.maketrans("µϕϵϑ₀₁₂₃₄₅₆₇₈₉′’", "μφεθ0123456789''") | {
+    ord(below): f"_{letter}" for below, letter in zip("ᵢⱼₖₘₙₜ", "ijkmnt", strict=True)
+}
+_PARTS = re.compile(r"(?P<base>.*?(?:[^\W\d]|[\u0300-\u036f]))(?P<indices>[0-9]+(?:,[0-9]+)*)?(?P<marks>'*²?)", re.DOTALL)
 
 
 class NameParts(NamedTuple):

@@ -44,6 +44,7 @@ def text(words: str) -> str:
 def symbol(name: str, index: str = "") -> str:
     """A name in TeX: θ₁, x_new, X′, σ². `index`, in TeX, joins its subscript."""
     base, indices, marks = split_name(name)
+    base = base.removesuffix("_") if indices else base
     head, _, tail = base.partition("_")
     if len(unicodedata.normalize("NFD", head).rstrip("".join(_ACCENTS))) != 1 or not tail.isalnum():
         head, tail = base, ""
