@@ -1,0 +1,171 @@
+"""Runs a plan on tables, and reads posteriors, marginals and likeliest states from the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bayes_core.network import contraction
+from bayes_core.network.arithmetic import SMALLEST_FLOAT, Arithmetic, Floats, Logarithms, floor_of
+from bayes_core.network.factor import Factor, Scope, Table
+from bayes_core.network.plan import Elimination, Plan
+from bayes_core.rounding import Real
+
+# Past this many cells a run on Fractions would take a second, and nobody would read its digits.
+_EXACT_CELLS = 50_000
+
+
+def execute(plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None = None) -> Run:
+    """Exact if all tables hold Fractions and the plan is small. Every cell must lie in [0, 1].
+
+    `floors` may give for each table a lower bound of its cells that are not zero, to save finding one.
+    """
+    plan.check_size()
+    scopes = plan.scopes
+    if 1 in plan.sizes.values():
+        # Axes of length 1 cost nothing, so no limit keeps their number below what NumPy allows.
+        scopes = [_wide(plan, scope) for scope in scopes]
+        tables = [table.squeeze() for table in tables]
+    if all(table.dtype.hasobject for table in tables) and plan.product_cells <= _EXACT_CELLS:
+        return _run(plan, scopes, tables, Arithmetic(), None)
+    try:
+        return _run(plan, scopes, tables, Floats(), list(floors or map(floor_of, tables)))
+    except _UnderflowError:
+        return _run(plan, scopes, tables, Logarithms(), None)
+
+
+class _UnderflowError(Exception):
+    """A product of floats might lose cells. Rescaling would not help: two cells of one table can differ as much."""
+
+
+def _wide(plan: Plan, scope: Scope) -> Scope:
+    return tuple([name for name in scope if plan.sizes[name] > 1])
+
+
+def _run(
+    plan: Plan, scopes: Sequence[Scope], tables: Sequence[Table], numbers: Arithmetic, floors: list[float] | None
+) -> Run:
+    factors = list(map(Factor, scopes, map(numbers.encode, tables)))
+    for (variable, maximise, inputs, _, cells), scope in zip(plan.steps, scopes[len(tables) :], strict=True):
+        if floors is not None:
+            floors.append(_floor_of_product(inputs, factors, floors))
+        operands = [factors[number] for number in inputs]
+        if maximise:
+            table = contraction.maximised(numbers, operands, variable, scope, cells)
+        else:
+            table = contraction.summed(numbers, operands, scope, cells)
+        factors.append(Factor(scope, table))
+    if floors is not None:
+        _floor_of_product(plan.left, factors, floors)
+    product = numbers.sum_product([factors[number] for number in plan.left], _wide(plan, plan.kept))
+    return Run(plan, numbers, factors, product, numbers.sum(product, tuple(range(product.ndim))))
+
+
+def _floor_of_product(inputs: Sequence[int], factors: Sequence[Factor], floors: Sequence[float]) -> float:
+    """Bounds are multiplied, which is cheap; tables are read only when that leaves too little room."""
+    floor = 1.0
+    for number in inputs:
+        floor *= floors[number]
+    if floor < SMALLEST_FLOAT:
+        floor = 1.0
+        for number in inputs:
+            table = factors[number].table
+            floor *= floor_of(table) if floors[number] else 0.0
+        if floor < SMALLEST_FLOAT:
+            raise _UnderflowError
+    return floor
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """A finished elimination. It holds every factor, so keep what you read from it, not the run."""
+
+    plan: Plan
+    _numbers: Arithmetic
+    _factors: Sequence[Factor]
+    _product: Table
+    _total: Table
+
+    @property
+    def exact(self) -> bool:
+        return self._total.dtype.hasobject
+
+    @property
+    def is_zero(self) -> bool:
+        return bool(self._total.item() == self._numbers.zero)
+
+    @property
+    def total(self) -> Real:
+        """The sum of `joint`: the probability of the evidence, or with the likeliest states if the plan maximises."""
+        total: Real = self._numbers.decode(self._total).item()
+        return total
+
+    @property
+    def joint(self) -> Factor:
+        """The final product, over the kept variables."""
+        return self._decoded(self.plan.kept, self._product)
+
+    @property
+    def posterior(self) -> Factor:
+        return self._decoded(self.plan.kept, self._numbers.divide(self._product, self._total))
+
+    def factor(self, number: int) -> Factor:
+        """A given or new factor of the plan, at its true values."""
+        return self._decoded(self.plan.scopes[number], self._factors[number].table)
+
+    def _decoded(self, scope: Scope, table: Table) -> Factor:
+        return Factor(scope, self._numbers.decode(table).reshape([self.plan.sizes[name] for name in scope]))
+
+    def marginals(self) -> dict[str, Table]:
+        """The posterior of each eliminated variable, by one pass backward through a plan that only sums."""
+        plan, numbers, factors = self.plan, self._numbers, self._factors
+        first = plan.first_new
+        posterior = [Factor(_wide(plan, plan.kept), numbers.divide(self._product, self._total))]
+        beliefs = {
+            number: numbers.sum_product(posterior, factors[number].scope) for number in plan.left if number >= first
+        }
+        marginals = {}
+        for number in reversed(range(first, len(factors))):
+            variable, _, inputs, _, cells = plan.steps[number - first]
+            scope, table = factors[number]
+            # The product over its own sum is P(variable | scope, evidence).
+            operands = [*[factors[each] for each in inputs], Factor(scope, numbers.divide(beliefs.pop(number), table))]
+            own = _wide(plan, (variable,))
+            belief = [Factor(own + scope, contraction.summed(numbers, operands, own + scope, cells))]
+            for each in inputs:
+                if each >= first:
+                    beliefs[each] = contraction.summed(numbers, belief, factors[each].scope, cells)
+            marginals[variable] = numbers.decode(contraction.summed(numbers, belief, own, cells)).reshape(-1)
+        return marginals
+
+    def likeliest(self) -> Iterator[dict[str, int]]:
+        """Traces back each best choice of states for the maximised variables. More than one is a tie."""
+        steps = [step for step in reversed(self.plan.steps) if step.maximise]
+        chosen: dict[str, Any] = {}
+        untried: list[list[int]] = []
+        while True:
+            for step in steps[len(untried) :]:
+                untried.append(self._best_states(step, chosen))
+                chosen[step.variable] = untried[-1].pop()
+            yield dict(chosen)
+            while untried and not untried[-1]:
+                untried.pop()
+            if not untried:
+                return
+            chosen[steps[len(untried) - 1].variable] = untried[-1].pop()
+
+    def _best_states(self, step: Elimination, chosen: dict[str, Any]) -> list[int]:
+        """Last state first."""
+        if self.plan.sizes[step.variable] == 1:
+            return [0]
+        chosen[step.variable] = slice(None)
+        row = None
+        for number in step.inputs:
+            scope, table = self._factors[number]
+            part = table[tuple([chosen[name] for name in scope])]
+            row = part if row is None else self._numbers.times(row, part)
+        assert row is not None
+        values = row.tolist()
+        lowest = self._numbers.lowest_tie(max(values))
+        return [state for state in range(len(values) - 1, -1, -1) if values[state] >= lowest]

@@ -1,0 +1,193 @@
+"""A discrete Bayesian network, and the exact questions that it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from bayes_core.errors import ImpossibleEvidenceError, ModelError, did_you_mean
+from bayes_core.network.arithmetic import floor_of
+from bayes_core.network.elimination import Run, execute
+from bayes_core.network.factor import Factor, Scope, Table
+from bayes_core.network.plan import make_plan
+
+_QUOTED_OBSERVATIONS = 8
+_WHOLE_AXIS = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """`table` has an axis for each parent and then the node's own. It holds Fractions, or is float64."""
+
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[str, ...]
+    table: Table = field(repr=False)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return (*self.parents, self.name)
+
+    @cached_property
+    def floor(self) -> float:
+        return floor_of(self.table)
+
+    @cached_property
+    def has_zeros(self) -> bool:
+        return not self.table.all()
+
+
+class Network:
+    """`nodes` are in topological order, and otherwise in the order given."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        self.nodes: Mapping[str, Node] = _parents_first({node.name: node for node in nodes})
+        self._rank = {name: rank for rank, name in enumerate(self.nodes)}
+
+    def posterior(self, name: str, given: Mapping[str, str] | None = None) -> dict[str, float]:
+        """The probability of each state of a variable."""
+        node = self.node(name)
+        run = self.eliminate([name], given)
+        return dict(zip(node.states, map(float, run.posterior.table.tolist()), strict=True))
+
+    def marginals(self, given: Mapping[str, str] | None = None) -> dict[str, dict[str, float]]:
+        """The posterior of every variable. An observed one has probability 1 at its state."""
+        return {
+            name: dict(zip(self.nodes[name].states, map(float, table.tolist()), strict=True))
+            for name, table in self.marginal_tables(given).items()
+        }
+
+    def most_probable(self, given: Mapping[str, str] | None = None) -> dict[str, str]:
+        """The likeliest joint states of all variables that are not observed; one of them, if several tie."""
+        observed = self.observed(given)
+        names = [name for name in self.nodes if name not in observed]
+        chosen = next(self.eliminate((), given, maximised=names).likeliest())
+        return {name: self.nodes[name].states[chosen[name]] for name in names}
+
+    def marginal_tables(self, given: Mapping[str, str] | None = None) -> dict[str, Table]:
+        """As `marginals`, in the network's own kind of number."""
+        observed = self.observed(given)
+        tables = self.eliminate((), given, barren=True).marginals()
+        tables |= {name: self._indicator(name, state).table for name, state in observed.items()}
+        return {name: tables[name] for name in self.nodes}
+
+    def eliminate(
+        self,
+        kept: Sequence[str],
+        given: Mapping[str, str] | None = None,
+        *,
+        maximised: Sequence[str] = (),
+        order: Sequence[str] = (),
+        barren: bool = False,
+        extra: Sequence[Factor] = (),
+    ) -> Run:
+        """Plans as `make_plan` does, and runs. Impossible evidence is an error; `extra` factors may make the total 0.
+
+        The given factors are the tables of `relevant` nodes (of all nodes with `barren`), then the extra ones.
+        """
+        observed = self.observed(given)
+        asked = [self.node(name).name for name in (*kept, *maximised)]
+        both = [self._indicator(name, observed[name]) for name in asked if name in observed]
+        named = [*asked, *observed, *(name for factor in extra for name in factor.scope)]
+        names = list(self.nodes) if barren else self.relevant(named)
+        fixed = {name: state for name, state in observed.items() if name not in asked} if both else observed
+        factors = [self.factor(name, fixed) for name in names]
+        factors += [*(_reduced(factor.scope, factor.table, fixed) for factor in extra), *both]
+        sizes = {name: len(self.nodes[name].states) for name in names if name not in fixed}
+        plan = make_plan([factor.scope for factor in factors], sizes, kept, maximised=maximised, order=order)
+        floors = [self.nodes[name].floor for name in names] + [floor_of(f.table) for f in factors[len(names) :]]
+        run = execute(plan, [factor.table for factor in factors], floors)
+        if run.is_zero:
+            if not extra:
+                raise self._impossible(observed)
+            self.eliminate((), given)
+        return run
+
+    def node(self, name: str) -> Node:
+        if not isinstance(name, str) or name not in self.nodes:
+            raise ModelError(f"the network has no variable {name}", hint=did_you_mean(str(name), self.nodes))
+        return self.nodes[name]
+
+    def observed(self, given: Mapping[str, str] | None) -> dict[str, int]:
+        """The position of each observed state. States match by label."""
+        if given is None:
+            return {}
+        if not isinstance(given, Mapping):
+            raise ModelError("the evidence must map variables to states", hint='Write given={"variable": "state"}.')
+        observed = {}
+        for name, label in given.items():
+            states = self.node(name).states
+            if not isinstance(label, str):
+                raise ModelError(f"the state of {name} must be a string, not {label!r}", hint=_state_hint(label, states))
+            if label not in states:
+                raise ModelError(f"{name} has no state {label}", hint=did_you_mean(label, states))
+            observed[name] = states.index(label)
+        return observed
+
+    def relevant(self, names: Iterable[str]) -> list[str]:
+        """These nodes and their ancestors, in order. The others are barren: their tables sum to 1."""
+        found = set(names)
+        waiting = list(found)
+        while waiting:
+            for parent in self.nodes[waiting.pop()].parents:
+                if parent not in found:
+                    found.add(parent)
+                    waiting.append(parent)
+        return sorted(found, key=self._rank.__getitem__)
+
+    def factor(self, name: str, observed: Mapping[str, int]) -> Factor:
+        """A node's table with the observed states put in."""
+        node = self.nodes[name]
+        return _reduced(node.scope, node.table, observed)
+
+    def _indicator(self, name: str, state: int) -> Factor:
+        node = self.nodes[name]
+        table = np.full(len(node.states), node.table.flat[0] * 0, node.table.dtype)
+        table[state] += 1
+        return Factor((name,), table)
+
+    def _impossible(self, observed: Mapping[str, int]) -> ImpossibleEvidenceError:
+        said = [f"{name} = {self.nodes[name].states[state]}" for name, state in observed.items()]
+        quoted = ", ".join(said[:_QUOTED_OBSERVATIONS]) + (", …" if len(said) > _QUOTED_OBSERVATIONS else "")
+        return ImpossibleEvidenceError(
+            f"the evidence {quoted} is impossible: it has probability 0 in this network",
+            hint="Check the observed states, and the zeros in the tables.",
+        )
+
+
+def _state_hint(label: object, states: Sequence[str]) -> str:
+    return f"Write its label, such as {str(label) if str(label) in states else states[0]!r}."
+
+
+def _reduced(scope: Scope, table: Table, observed: Mapping[str, int]) -> Factor:
+    if observed.keys().isdisjoint(scope):
+        return Factor(scope, table)
+    index = (*[observed.get(name, _WHOLE_AXIS) for name in scope], ...)
+    return Factor(tuple([name for name in scope if name not in observed]), table[index])
+
+
+def _parents_first(nodes: Mapping[str, Node]) -> dict[str, Node]:
+    """Depth first, without recursion: a chain may have thousands of nodes."""
+    placed: dict[str, Node] = {}
+    for start in nodes:
+        path = {start: iter(nodes[start].parents)}
+        while path:
+            name = next(reversed(path))
+            parent = next((each for each in path[name] if each not in placed), None)
+            if parent is None:
+                path.popitem()
+                placed[name] = nodes[name]
+            elif parent in path:
+                raise CycleError([parent, *reversed(list(path)[list(path).index(parent) :])])
+            else:
+                path[parent] = iter(nodes[parent].parents)
+    return placed
+
+
+class CycleError(ModelError):
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__(f"the arrows form a cycle: {' -> '.join(names)}", hint="Remove or reverse one of them.")
+        self.names = names

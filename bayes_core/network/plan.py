@@ -1,0 +1,146 @@
+"""A plan of variable elimination, made from scopes alone: the symbolic derivation, the cost and the early refusal."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import log10, prod
+from typing import NamedTuple
+
+from bayes_core import limits
+from bayes_core.errors import LimitError
+from bayes_core.network import ordering
+from bayes_core.network.factor import Scope
+
+
+class Elimination(NamedTuple):
+    """Multiplies the factors numbered `inputs`, a product of `cells` cells, and takes `variable` out of it."""
+
+    variable: str
+    maximise: bool
+    inputs: Sequence[int]
+    scope: Scope
+    cells: int
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Factors are numbered: first those given, then one for each step. `left` make the final product over `kept`."""
+
+    sizes: Mapping[str, int]
+    scopes: Sequence[Scope]
+    steps: Sequence[Elimination]
+    left: Sequence[int]
+    kept: Scope
+
+    @property
+    def first_new(self) -> int:
+        """The number of the factor that the first step makes."""
+        return len(self.scopes) - len(self.steps)
+
+    def cells_of(self, scope: Scope) -> int:
+        return prod(map(self.sizes.__getitem__, scope))
+
+    @property
+    def largest_product(self) -> int:
+        return max([self.cells_of(self.kept), *(step.cells for step in self.steps)])
+
+    @property
+    def largest_factor(self) -> int:
+        """The cells of the largest factor that a step leaves."""
+        return max((self.cells_of(step.scope) for step in self.steps), default=0)
+
+    @property
+    def product_cells(self) -> int:
+        return self.cells_of(self.kept) + sum([step.cells for step in self.steps])
+
+    @property
+    def multiplications(self) -> int:
+        last = self.cells_of(self.kept) * max(len(self.left) - 1, 0)
+        return last + sum(step.cells * (len(step.inputs) - 1) for step in self.steps)
+
+    @property
+    def additions(self) -> int:
+        """In a step that maximises they are comparisons."""
+        return sum(step.cells - self.cells_of(step.scope) for step in self.steps)
+
+    def check_size(self) -> None:
+        work = self.product_cells
+        if work <= limits.FACTOR_CELLS:
+            return
+        stored = self.cells_of(self.kept) + sum(self.cells_of(step.scope) for step in self.steps)
+        for what, cells, limit in (("factors", stored, limits.FACTOR_CELLS), ("products", work, limits.PRODUCT_CELLS)):
+            if cells > limit:
+                widest = max([self.kept, *(step.scope for step in self.steps)], key=self.cells_of)
+                raise LimitError(
+                    f"this question needs {what} of {_count(cells)} cells in all, past the limit of {limit:,}; "
+                    f"one factor joins {len(widest)} variables",
+                    hint="Ask about fewer variables at once, observe more of them, or leave the order to the planner.",
+                )
+
+
+def _count(cells: int) -> str:
+    return f"{cells:,}" if cells < 10**15 else f"about 10^{round(log10(cells))}"
+
+
+def make_plan(
+    scopes: Sequence[Scope],
+    sizes: Mapping[str, int],
+    kept: Sequence[str] = (),
+    *,
+    maximised: Sequence[str] = (),
+    order: Sequence[str] = (),
+) -> Plan:
+    """Sums out every variable of `sizes` that is neither kept nor maximised, then maximises.
+
+    Within each of the two phases, the variables in `order` go first, and the others follow in a good order.
+    Each variable must be in some scope. New scopes list their variables in the order of `sizes`.
+    """
+    later = {*kept, *maximised}
+    summed = [name for name in sizes if name not in later]
+    sequence = _good_order(scopes, sizes, [summed, maximised] if maximised else [summed], order)
+    return _following(sequence, len(summed), scopes, sizes, tuple(kept))
+
+
+def _good_order(
+    scopes: Sequence[Scope], sizes: Mapping[str, int], phases: Sequence[Sequence[str]], first: Sequence[str]
+) -> list[str]:
+    neighbours = ordering.neighbours_of(scopes, sizes)
+    sequence: list[str] = []
+    for names in phases:
+        if first:
+            members = set(names)
+            for name in first:
+                if name in members and name in neighbours:
+                    ordering.remove(neighbours, name)
+                    sequence.append(name)
+            names = [name for name in names if name in neighbours]
+        sequence += ordering.by_weight(neighbours, sizes, names)[0]
+    return sequence
+
+
+def _following(
+    sequence: Sequence[str], sums: int, given: Sequence[Scope], sizes: Mapping[str, int], kept: Scope
+) -> Plan:
+    """Bucket elimination: a factor waits for the first of its variables to be eliminated."""
+    last = len(sequence)
+    turn = (dict.fromkeys(kept, last) | dict(zip(sequence, range(last), strict=True))).__getitem__
+    rank = dict(zip(sizes, range(len(sizes)), strict=True)).__getitem__
+    size = sizes.__getitem__
+    buckets: list[list[int]] = [[] for _ in range(last + 1)]
+    scopes = list(given)
+    for number, scope in enumerate(given):
+        buckets[min(map(turn, scope)) if scope else last].append(number)
+    steps = []
+    for position, name in enumerate(sequence):
+        inputs = buckets[position]
+        joined: set[str] = set()
+        for number in inputs:
+            joined.update(scopes[number])
+        cells = prod(map(size, joined))
+        joined.remove(name)
+        scope = tuple(sorted(joined, key=rank))
+        buckets[min(map(turn, scope)) if scope else last].append(len(scopes))
+        scopes.append(scope)
+        steps.append(Elimination(name, position >= sums, inputs, scope, cells))
+    return Plan(sizes, scopes, steps, buckets[last], kept)
