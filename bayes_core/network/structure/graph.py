@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import count
 from typing import TypeVar
 
 from bayes_core.model import Model
@@ -33,30 +34,35 @@ def route_to(end: Place, reached: Mapping[Place, Place | None]) -> list[Place]:
 
 
 class Graph:
-    """Nodes are in topological order. `partners` are joined by `<->`: they share a hidden cause."""
+    """A directed acyclic graph, in topological order. Each `<->` is a node of its own, named in `hidden`."""
 
-    def __init__(self, parents: Mapping[str, Sequence[str]], confounded: Iterable[tuple[str, str]] = ()) -> None:
+    def __init__(self, parents: Mapping[str, Sequence[str]], hidden: Mapping[str, tuple[str, str]]) -> None:
         self.parents = parents
-        self.confounded = tuple(confounded)
+        self.hidden = hidden
         self.children: dict[str, list[str]] = {name: [] for name in parents}
-        self.partners: dict[str, list[str]] = {name: [] for name in parents}
         for name, its_parents in parents.items():
             for parent in its_parents:
                 self.children[parent].append(name)
-        for one, other in self.confounded:
-            self.partners[one].append(other)
-            self.partners[other].append(one)
 
     @classmethod
     def of(cls, model: Model) -> Graph:
-        return cls({name: variable.parents for name, variable in model.variables.items()}, model.confounded)
+        taken = (model.variables, model.members, model.constants, model.derived, model.symbols)
+        names = (f"U{number or ''}" for number in count(0 if len(model.confounded) == 1 else 1))
+        unused = (name for name in names if not any(name in each for each in taken))
+        hidden = dict(zip(unused, model.confounded, strict=False))
+        parents: dict[str, list[str]] = {name: [] for name in hidden}
+        parents |= {name: list(variable.parents) for name, variable in model.variables.items()}
+        for cause, pair in hidden.items():
+            for name in pair:
+                parents[name].append(cause)
+        return cls(parents, hidden)
 
     def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
         wanted = set(names)
         return tuple(name for name in self.parents if name in wanted)
 
     def neighbours(self, name: str) -> list[str]:
-        return [*self.parents[name], *self.children[name], *self.partners[name]]
+        return [*self.parents[name], *self.children[name]]
 
     def ancestors(self, names: Iterable[str]) -> Collection[str]:
         """With the nodes themselves."""
@@ -66,13 +72,13 @@ class Graph:
         """With the nodes themselves."""
         return search(names, self.children.__getitem__).keys()
 
-    def without_arrows_into(self, names: Collection[str]) -> Graph:
-        parents = {name: () if name in names else its for name, its in self.parents.items()}
-        return Graph(parents, (pair for pair in self.confounded if not any(name in names for name in pair)))
+    def without_arrows_into(self, names: Iterable[str]) -> Graph:
+        return Graph({**self.parents, **dict.fromkeys(names, ())}, self.hidden)
 
-    def without_arrows_from(self, names: Collection[str]) -> Graph:
-        parents = {name: [each for each in its if each not in names] for name, its in self.parents.items()}
-        return Graph(parents, self.confounded)
+    def without_arrows_from(self, names: Iterable[str]) -> Graph:
+        cut = set(names)
+        parents = {name: [each for each in its if each not in cut] for name, its in self.parents.items()}
+        return Graph(parents, self.hidden)
 
     def part_around(self, focus: Sequence[str], most_nodes: int, most_edges: int) -> list[str]:
         """As much of the focus as fits, then what joins it up, then what lies nearest, ancestors first."""
@@ -87,8 +93,8 @@ class Graph:
             candidates = dict.fromkeys((*search([hub], self.neighbours), *self.parents))
         kept: set[str] = set()
         edges = 0
-        for name in candidates:
-            edges += sum(each in kept for each in self.neighbours(name))
+        for name in (each for each in candidates if each not in self.hidden):
+            edges += sum(not kept.isdisjoint(self.hidden.get(each, (each,))) for each in self.neighbours(name))
             if len(kept) == most_nodes or edges > most_edges:
                 break
             kept.add(name)
