@@ -17,3 +17,5 @@ DIGITS = 12
 TABULATED_TRIALS = 100
 PRODUCT_CELLS = 2**30
 PARENTS = 30
+ADJUSTMENT_SETS = 500
+EXACT_BITS = 12_000  # A closed form whose fraction would be longer than about this is worked out in floats.

@@ -1,0 +1,63 @@
+"""The distributions that an author can name, and those that closed forms lead to."""
+
+from bayes_core.updating.distributions.base import Density
+from bayes_core.updating.distributions.bounded import Beta, Uniform
+from bayes_core.updating.distributions.building import build, built_from, check_data, density_of
+from bayes_core.updating.distributions.compound import BetaBinomial, BetaGeometric, BetaNegativeBinomial, Mixed
+from bayes_core.updating.distributions.counts import (
+    Bernoulli,
+    Binomial,
+    Categorical,
+    DiscreteUniform,
+    Geometric,
+    NegativeBinomial,
+    Poisson,
+)
+from bayes_core.updating.distributions.positive import (
+    Exponential,
+    Gamma,
+    HalfCauchy,
+    HalfNormal,
+    InverseGamma,
+    LogNormal,
+    Lomax,
+    Pareto,
+)
+from bayes_core.updating.distributions.real_line import Cauchy, Flat, Laplace, Normal, StudentT
+from bayes_core.updating.distributions.vectors import Dirichlet, Multinomial
+
+__all__ = [
+    "Bernoulli",
+    "Beta",
+    "BetaBinomial",
+    "BetaGeometric",
+    "BetaNegativeBinomial",
+    "Binomial",
+    "Categorical",
+    "Cauchy",
+    "Density",
+    "Dirichlet",
+    "DiscreteUniform",
+    "Exponential",
+    "Flat",
+    "Gamma",
+    "Geometric",
+    "HalfCauchy",
+    "HalfNormal",
+    "InverseGamma",
+    "Laplace",
+    "LogNormal",
+    "Lomax",
+    "Mixed",
+    "Multinomial",
+    "NegativeBinomial",
+    "Normal",
+    "Pareto",
+    "Poisson",
+    "StudentT",
+    "Uniform",
+    "build",
+    "built_from",
+    "check_data",
+    "density_of",
+]
