@@ -17,13 +17,37 @@ from mkdocs_bayes.document import Inline, Joined, Math, Phrase, Translations
 
 BUILT_IN = ("ko", "en")
 SLOT = re.compile(r"\{(\w+)(?:\|([^|{}]*)\|([^|{}]*))?\}")
+_FOLDER = Path(__file__).parent
+
+
+@cache
+def _topic(language: str, topic: str) -> Mapping[str, str]:
+    return tomllib.loads((_FOLDER / language / f"{topic}.toml").read_text(encoding="utf-8"))
+
+
+class _Topics(Mapping[str, str]):
+    """Parses a topic's file when it is first needed: a site with no block needs almost none."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._topics = sorted(file.stem for file in (_FOLDER / language).glob("*.toml"))
+
+    def __getitem__(self, key: str) -> str:
+        topic, _, name = key.partition(".")
+        if topic not in self._topics or name not in _topic(self._language, topic):
+            raise KeyError(key)
+        return _topic(self._language, topic)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (f"{topic}.{name}" for topic in self._topics for name in _topic(self._language, topic))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 @cache
 def built_in_sentences(language: str) -> Mapping[str, str]:
-    files = sorted((Path(__file__).parent / language).glob("*.toml"))
-    topics = ((file.stem, tomllib.loads(file.read_text(encoding="utf-8"))) for file in files)
-    return {f"{topic}.{key}": sentence for topic, entries in topics for key, sentence in entries.items()}
+    return _Topics(language)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +57,19 @@ class Catalogue:
     language: str
     position: int
     sentences: Mapping[str, str]
+    site_languages: int = len(BUILT_IN)
 
     @classmethod
     def built_in(cls, language: str, position: int) -> Catalogue:
         return cls(language, position, built_in_sentences(language))
+
+    def choice(self, translations: int) -> int:
+        """Which of so many translations is this language's. The first stands in for one that is missing."""
+        position = self.position
+        if self.site_languages == 1 and self.language in BUILT_IN:
+            # A block written for the usual two languages, on a site that has only one of them.
+            position = BUILT_IN.index(self.language)
+        return position if position < translations else 0
 
     def word(self, inline: Inline) -> Iterator[str | Math]:
         """The text in this language, as runs of plain text and mathematics."""
@@ -46,7 +79,7 @@ class Catalogue:
             case Phrase():
                 yield from self._filled(inline)
             case Translations(texts):
-                yield texts[self.position if self.position < len(texts) else 0]
+                yield texts[self.choice(len(texts))]
             case Joined(items, separator):
                 for count, item in enumerate(items):
                     if count:
