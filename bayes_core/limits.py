@@ -19,3 +19,6 @@ PRODUCT_CELLS = 2**30
 PARENTS = 30
 ADJUSTMENT_SETS = 500
 EXACT_BITS = 12_000  # A closed form whose fraction would be longer than about this is worked out in floats.
+NETWORK_NODES = 20_000
+NETWORK_CELLS = 2**22
+FILE_PIECES = 400_000

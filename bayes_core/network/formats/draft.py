@@ -1,0 +1,234 @@
+"""What the readers of all formats share: variables and tables as a file gives them, checked and made a Network."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, islice, product
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from bayes_core import limits
+from bayes_core.errors import BayesError, FileError, LimitError, Place, did_you_mean
+from bayes_core.network.factor import Table
+from bayes_core.network.network import CycleError, Network, Node
+
+# Other tools round what they save: 0.333 0.333 0.333.
+_ROW_TOLERANCE = 0.005 + 1e-9
+_ROUNDING_NOISE = 1e-14
+
+Labels = tuple[str, ...]
+
+
+class Family(NamedTuple):
+    """The head of a table."""
+
+    child: str
+    parents: tuple[str, ...]
+    shape: tuple[int, ...]
+    line: int
+
+
+class _Given(NamedTuple):
+    family: Family
+    line_of_row: Callable[[int], int]
+
+
+class Draft:
+    """A reader declares every variable, and then gives each table's cells as text."""
+
+    def __init__(self, file: str, text: str) -> None:
+        self.file = file
+        self.text = text
+        self.states: dict[str, Labels] = {}
+        self._lines: dict[str, int] = {}
+        self._tables: dict[str, _Given] = {}
+        self._cells: list[str] = []
+
+    def error(self, line: int, cause: str, hint: str | None = None, kind: type[BayesError] = FileError) -> BayesError:
+        found = next(islice(re.finditer(r"^.*", self.text, re.MULTILINE), line - 1, None), None)
+        return kind(cause, hint=hint, place=Place(self.file, line, found[0].strip() if found else ""))
+
+    def unsupported(self, line: int, name: str, kind: str) -> BayesError:
+        return self.error(
+            line,
+            f"{name} is a node of type {kind}, which is not supported",
+            "Only discrete chance nodes with full tables can be read. Convert it in the tool that saved the file.",
+        )
+
+    def declare(self, name: str, states: Sequence[str], line: int) -> None:
+        if not name:
+            raise self.error(line, "a variable has no name")
+        if name in self.states:
+            raise self.error(line, f"{name} is declared twice", f"It is first declared on line {self._lines[name]}.")
+        if len(states) > limits.STATES:
+            raise self.error(line, f"{name} has more than {limits.STATES:,} states", kind=LimitError)
+        if not states or "" in states:
+            raise self.error(line, f"{name} has a state with no name" if states else f"{name} has no states")
+        if len(set(states)) < len(states):
+            raise self.error(line, f"{name} has the state {_repeated(states)} twice")
+        self.states[name] = tuple(states)
+        self._lines[name] = line
+        self.check_count(len(self.states), line)
+
+    def check_count(self, blocks: int, line: int) -> None:
+        if blocks > limits.NETWORK_NODES:
+            raise self.error(line, f"the network has more than {limits.NETWORK_NODES:,} variables", kind=LimitError)
+
+    def family(self, child: str, parents: Sequence[str], line: int) -> Family:
+        """Checks the head of a table, and its size before anything is made for it."""
+        if len(parents) > limits.PARENTS:
+            raise self.error(line, f"{child} has more than {limits.PARENTS} parents", kind=LimitError)
+        try:
+            shape = tuple([len(self.states[name]) for name in (*parents, child)])
+        except KeyError as error:
+            name = error.args[0]
+            raise self.error(line, f"the variable {name} is not declared", did_you_mean(name, self.states)) from None
+        if child in self._tables:
+            first = self._tables[child].family.line
+            raise self.error(line, f"{child} has two tables", f"The first is on line {first}.")
+        if len(set(parents)) < len(parents):
+            raise self.error(line, f"{child} has the parent {_repeated(parents)} twice")
+        if len(self._cells) + prod(shape) > limits.NETWORK_CELLS:
+            cause = f"with the {prod(shape):,} cells of {child}, the tables pass {limits.NETWORK_CELLS:,} cells"
+            raise self.error(line, cause, kind=LimitError)
+        return Family(child, tuple(parents), shape, line)
+
+    def give_list(self, family: Family, text: str, line: int, *, child_slowest: bool = False) -> None:
+        """All cells in one text that starts on `line`. The last parent changes fastest among the parents."""
+        count, width = prod(family.shape), family.shape[-1]
+        cells = text.split(None, count)
+        if len(cells) != count:
+            found = "more" if len(cells) > count else len(cells)
+            raise self.error(line, f"the table of {family.child} needs {count} numbers but has {found}")
+        if child_slowest:
+            rows = count // width
+            cells = [cell for row in range(rows) for cell in cells[row::rows]]
+
+        def line_of_row(row: int) -> int:
+            first = next(islice(re.finditer(r"\S+", text), row if child_slowest else row * width, None))
+            return line + text.count("\n", 0, first.start())
+
+        self.give(family, cells, line_of_row)
+
+    def give_rows(
+        self, family: Family, labels: Sequence[Labels | None], texts: Sequence[str], line_of: Callable[[int], int]
+    ) -> None:
+        """Rows in any order, each labelled with its parents' states. One labelled None stands for all others."""
+        width = family.shape[-1]
+        rows = [text.split(None, width) for text in texts]
+        numbers = dict(zip(labels, range(len(labels)), strict=True))
+        default = numbers.get(None, -1)
+        order = [numbers.get(key, default) for key in self._row_labels(family)]
+        if -1 in order or len({*order, default} - {-1}) < len(rows) or set(map(len, rows)) != {width}:
+            raise self._bad_row(family, labels, rows, line_of)
+        self.give(family, list(chain.from_iterable(map(rows.__getitem__, order))), lambda row: line_of(order[row]))
+
+    def give(self, family: Family, cells: Sequence[str], line_of_row: Callable[[int], int]) -> None:
+        self._tables[family.child] = _Given(family, line_of_row)
+        self._cells += cells
+
+    def network(self) -> Network:
+        if not self.states:
+            raise self.error(1, "no variable was found", "The formats are BIF, XMLBIF, Hugin .net and GeNIe .xdsl.")
+        for name, line in self._lines.items():
+            if name not in self._tables:
+                raise self.error(line, f"{name} has no table")
+        families = [given.family for given in self._tables.values()]
+        values, start, nodes = self._normalised(families), 0, {}
+        for child, parents, shape, _ in families:
+            end = start + prod(shape)
+            nodes[child] = Node(child, self.states[child], parents, values[start:end].reshape(shape))
+            start = end
+        try:
+            return Network(map(nodes.__getitem__, self.states))
+        except CycleError as error:
+            raise self.error(self._tables[error.names[0]].family.line, error.cause, error.hint) from None
+
+    def _normalised(self, families: Sequence[Family]) -> Table:
+        """The cells of all tables at once: NumPy calls for each table would take longer than the reading."""
+        widths = np.array([each.shape[-1] for each in families]).repeat([prod(each.shape[:-1]) for each in families])
+        ends = widths.cumsum()
+        try:
+            values = np.array(self._cells, float)
+        except ValueError:
+            values = np.array(list(map(_number_or_nan, self._cells)))
+        if not (values.min() >= 0 and values.max() <= 1 + _ROW_TOLERANCE):
+            cell = int(np.argmin((values >= 0) & (values <= 1 + _ROW_TOLERANCE)))
+            row = int(ends.searchsorted(cell, "right"))
+            raise self._row_error(row, f"holds {self._cells[cell][:40]}, which is not a probability")
+        sums = np.add.reduceat(values, ends - widths)
+        misses = abs(sums - 1)
+        if misses.max() > _ROW_TOLERANCE:
+            row = int(np.argmax(misses > _ROW_TOLERANCE))
+            raise self._row_error(row, f"sums to {sums[row]:.6g}, not 1", "A row must sum to 1 within 0.005.")
+        # A row that is right keeps its very digits.
+        sums[misses < _ROUNDING_NOISE] = 1
+        values /= sums.repeat(widths)
+        values += 0.0  # No -0.
+        return values
+
+    def _row_labels(self, family: Family) -> Iterator[Labels]:
+        return product(*map(self.states.__getitem__, family.parents))
+
+    def _row_error(self, row: int, fault: str, hint: str | None = None) -> BayesError:
+        """`row` counts through all tables."""
+        for family, line_of_row in self._tables.values():
+            if row < (rows := prod(family.shape[:-1])):
+                labels = next(islice(self._row_labels(family), row, None))
+                return self.error(line_of_row(row), f"{_row_name(family, labels)} {fault}", hint)
+            row -= rows
+        raise IndexError(row)
+
+    def _bad_row(
+        self,
+        family: Family,
+        labels: Sequence[Labels | None],
+        rows: Sequence[Sequence[str]],
+        line_of: Callable[[int], int],
+    ) -> BayesError:
+        known = {parent: set(self.states[parent]) for parent in family.parents}
+        seen: set[Labels | None] = set()
+        for number, (key, cells) in enumerate(zip(labels, rows, strict=True)):
+            if fault := self._fault(family, key, len(cells), known, seen):
+                return self.error(line_of(number), *fault)
+            seen.add(key)
+        missing = next(key for key in self._row_labels(family) if key not in seen)
+        return self.error(family.line, f"{_row_name(family, missing)} is missing")
+
+    def _fault(
+        self, family: Family, key: Labels | None, cells: int, known: Mapping[str, set[str]], seen: set[Labels | None]
+    ) -> tuple[str, str | None] | None:
+        if key is not None:
+            if len(key) != len(family.parents):
+                parents = ", ".join(family.parents) or "none"
+                return f"a row of {family.child} must name one state for each parent", f"Its parents: {parents}."
+            for parent, label in zip(family.parents, key, strict=True):
+                if label not in known[parent]:
+                    return f"{parent} has no state {label}", did_you_mean(label, self.states[parent])
+        if key in seen:
+            return f"{_row_name(family, key)} is given twice", None
+        if cells != (width := family.shape[-1]):
+            return f"{_row_name(family, key)} needs {width} numbers but has {'more' if cells > width else cells}", None
+        return None
+
+
+def _row_name(family: Family, labels: Labels | None) -> str:
+    if labels is None:
+        return f"the default row of {family.child}"
+    states = ", ".join(f"{parent} = {label}" for parent, label in zip(family.parents, labels, strict=True))
+    return f"the row of {family.child} for {states}" if states else f"the table of {family.child}"
+
+
+def _repeated(names: Sequence[str]) -> str:
+    return Counter(names).most_common(1)[0][0]
+
+
+def _number_or_nan(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
