@@ -91,6 +91,19 @@ def raise_all(errors: Sequence[BayesError]) -> None:
         raise errors[0].with_others(errors[1:])
 
 
+@contextmanager
+def noting(errors: list[BayesError], place: Place) -> Iterator[None]:
+    """Notes an error from inside and carries on, so that later lines are checked too."""
+    try:
+        with at(place):
+            yield
+    except LimitError as error:
+        raise_all([*errors, error])
+    except BayesError as error:
+        if not any((error.place, error.cause) == (other.place, other.cause) for other in errors):
+            errors.append(error)
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:
     """A hint that names the nearest known word, or lists a few when none is near."""
     from difflib import get_close_matches

@@ -19,7 +19,9 @@ GREEK = _LOWER_GREEK | {
 _LOOK_ALIKES = str.maketrans("µϕϵϑ₀₁₂₃₄₅₆₇₈₉′’", "μφεθ0123456789''") | {
     ord(below): f"_{letter}" for below, letter in zip("ᵢⱼₖₘₙₜ", "ijkmnt", strict=True)
 }
-_PARTS = re.compile(r"(?P<base>.*?(?:[^\W\d]|[\u0300-\u036f]))(?P<indices>[0-9]+(?:,[0-9]+)*)?(?P<marks>'*²?)", re.DOTALL)
+_PARTS = re.compile(
+    r"(?P<base>.*?(?:[^\W\d]|[\u0300-\u036f]))(?P<indices>[0-9]+(?:,[0-9]+)*)?(?P<marks>'*²?)", re.DOTALL
+)
 
 
 class NameParts(NamedTuple):

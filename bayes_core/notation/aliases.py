@@ -1,0 +1,54 @@
+"""Spellings that only the whole block settles: `σ²` as a name, `x_i` on a plate, and the names in a network file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from bayes_core.expressions import Binary, Expr, Index, Name, Number, names_in, rewrite
+from bayes_core.names import canonical
+from bayes_core.notation.syntax import Assignment, FileNode, NamesLine, Statement
+
+_Statement = TypeVar("_Statement", bound=Statement)
+
+
+@dataclass(frozen=True, slots=True)
+class Aliases:
+    squares: frozenset[str]
+    in_file: Mapping[str, str]
+
+    @classmethod
+    def of(cls, statements: Sequence[Statement]) -> Aliases:
+        targets: list[Expr] = []
+        for statement in statements:
+            targets += (statement.target,) if isinstance(statement, Assignment) else statement.declares()
+        squares = {name for target in targets if (name := names_in(target)[0]).endswith("²")}
+        for line in statements:
+            if isinstance(line, NamesLine):
+                squares.update(names_in(name)[0] + "²" for name in line.names if _squared(name))
+        nodes = [names_in(each.target)[0] for each in statements if isinstance(each, FileNode)]
+        return cls(frozenset(squares), {canonical(name): name for name in nodes} | {name: name for name in nodes})
+
+    def settled(self, statement: _Statement) -> _Statement:
+        if isinstance(statement, FileNode) or not (self.squares or self.in_file or statement.loops):
+            return statement
+        indices = [loop.index for loop in statement.loops]
+        return statement.mapped(lambda expression: rewrite(expression, lambda node: self._node(node, indices)))
+
+    def _node(self, node: Expr, indices: Sequence[str]) -> Expr:
+        if (base := _squared(node)) and base.name + "²" in self.squares:
+            return Index(base.name + "²", base.indices) if isinstance(base, Index) else Name(base.name + "²")
+        if not isinstance(node, Name):
+            return node
+        if name := self.in_file.get(node.written) or self.in_file.get(node.name):
+            return Name(name, node.written)
+        head, _, tail = node.name.rpartition("_")
+        return Index(head, (Name(tail),)) if head and tail in indices else node
+
+
+def _squared(node: Expr) -> Name | Index | None:
+    match node:
+        case Binary("^", Name() | Index() as base, Number(value)) if value == 2:
+            return base
+    return None

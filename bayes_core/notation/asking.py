@@ -1,0 +1,212 @@
+"""Reads a question against a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import get_args
+
+from bayes_core import questions as q
+from bayes_core.errors import ImpossibleEvidenceError, NotationError, at, did_you_mean
+from bayes_core.evaluation import FUNCTIONS
+from bayes_core.expressions import Compare, Expr, Index, Is, Logic, Name, Number, names_in, walk
+from bayes_core.model import Model, States
+from bayes_core.names import family_of
+from bayes_core.notation import values
+from bayes_core.notation.resolve import Resolver, as_number
+from bayes_core.notation.statements import PROBABILITY
+from bayes_core.notation.syntax import Apply, Form, QuestionLine
+from bayes_core.notation.unroll import at_indices, items_of, size_of
+from bayes_core.notation.vocabulary import Vocabulary
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+
+_STATISTICS: dict[str, q.Statistic] = {name.lower(): name for name in get_args(q.Statistic)} | {"mean": "E"}
+_QUESTIONS = ("P", *get_args(q.Statistic), "BF", "marginals", "MAP", "blanket", "adjust", "factorize")
+_USUAL_LEVEL = Fraction(95, 100)
+
+
+@dataclass(frozen=True, slots=True)
+class QuestionReader:
+    model: Model
+    names: Vocabulary
+
+    def read(self, line: QuestionLine) -> q.Question:
+        with at(line.place):
+            return q.Question(line.place, line.text, self._query(line.asked), line.check)
+
+    def _query(self, node: Expr) -> q.Query:
+        match node:
+            case Name(word) | Apply(word, (), ()) if word.lower() in ("factorize", "factorise"):
+                return q.Factorize()
+            case Form("⊥", (left, right, given)):
+                return q.Separation(*(self.names.variables_in(side.children()) for side in (left, right, given)))
+            case Index(function, arguments) if function in ("E", "Var", "P") and function not in self.names.members:
+                return self._query(Apply(function, arguments))
+            case Apply() if query := self._applied(node):
+                return query
+            case Name(word):
+                hint = f"To ask about it, write P({spell(node)})." if self.names.knows(word) else None
+                raise NotationError(f"{spell(node)} is not a statement", hint=hint or did_you_mean(word, _QUESTIONS))
+        expression = Resolver(self.names, ask=self._inner).expression(node)
+        if random := [name for name in names_in(expression) if name not in self.names.constants]:
+            raise NotationError(f"{random[0]} has no one value", hint=f"Ask for a number, as in E({random[0]}).")
+        if not any(isinstance(each, q.Asked) for each in walk(expression)):
+            raise NotationError("this line asks nothing", hint="To continue a list, end the line above with a comma.")
+        return q.Arithmetic(expression)
+
+    def _inner(self, node: Apply) -> Expr | None:
+        query = self._applied(node)
+        return None if query is None else q.Asked(query)
+
+    def _applied(self, node: Apply) -> q.Query | None:
+        function, subject = node.function.lower(), node.arguments
+        if function in FUNCTIONS or function == "ln":
+            return None
+        if not subject:
+            raise NotationError(f"{node.function}(…) does not say what it asks about")
+        if node.function in PROBABILITY:
+            return q.Probability(self._terms(subject, after_bar=False), self._terms(node.given))
+        if function in _STATISTICS:
+            return self._summary(_STATISTICS[function], node)
+        if function == "bf":
+            return q.BayesFactor(self._terms(subject, after_bar=False), self._terms(node.given))
+        if function in ("marginals", "map"):
+            named = () if subject == (Form("*"),) else self.names.variables_in(subject)
+            return (q.MostProbable if function == "map" else q.Marginals)(named, self._terms(node.given))
+        if function == "blanket":
+            if len(named := self.names.variables_in(subject)) != 1 or node.given:
+                raise NotationError("blanket takes one variable")
+            return q.Blanket(named[0])
+        if function == "adjust":
+            link = subject[0]
+            ends = self.names.variables_in(link.items) if isinstance(link, Form) and link.shape == "->" else ()
+            if len(subject) != 1 or len(ends) != 2 or node.given:
+                raise NotationError("adjust takes one cause and one other effect", hint="Write adjust(X -> Y).")
+            return q.Adjust(*ends)
+        raise NotationError(f"unknown question {node.function}", hint=did_you_mean(node.function, _QUESTIONS))
+
+    def _summary(self, statistic: q.Statistic, node: Apply) -> q.Summary:
+        subject, given, level = list(node.arguments), list(node.given), None
+        if statistic in ("quantile", "CI", "HDI"):
+            side = given or subject
+            if len(side) > (side is subject) and self._is_number(side[-1]):
+                typed = side.pop()
+                level = as_number(Resolver(self.names).constant(typed)).value
+                if not 0 < level < 1:
+                    hint = f"Write {spell(typed)}%." if 1 <= level < 100 else None
+                    raise NotationError(f"the level {spell(typed)} is not between 0 and 1", hint=hint)
+            elif statistic == "quantile":
+                raise NotationError("quantile needs its level", hint="Write as in quantile(θ | X, 5%).")
+            level = level or _USUAL_LEVEL
+        if len(subject) != 1:
+            raise NotationError(f"{node.function} is of one quantity", hint="Ask about each on a line of its own.")
+        quantity = self._folded(subject[0])
+        is_named = isinstance(quantity, Name) and quantity.name in self.model.derived
+        quantity = quantity if is_named else Resolver(self.names).expression(quantity)
+        return q.Summary(statistic, quantity, self._terms(given), level)
+
+    def _is_number(self, node: Expr) -> bool:
+        return not isinstance(node, Apply | Compare) and all(name in self.names.constants for name in names_in(node))
+
+    def _folded(self, node: Expr) -> Expr:
+        self.names.used.update(name for each in walk(node) if isinstance(each, Index) for name in names_in(each))
+        return at_indices(node, {}, self.names.constants)
+
+    def _terms(self, nodes: Sequence[Expr], *, after_bar: bool = True) -> q.Terms:
+        terms = list(dict.fromkeys(term for node in nodes for term in self._term(self._folded(node))))
+        if not after_bar and not terms:
+            raise NotationError(f"{spell(nodes[0])} is a constant, not a random variable")
+        if not after_bar and any(isinstance(term, q.Do) for term in terms):
+            raise NotationError("do(…) belongs after the bar", hint="Write as in P(Y | do(X)).")
+        seen: set[str] = set()
+        for term in terms:
+            setting = term.setting if isinstance(term, q.Do) else term
+            if isinstance(setting, q.Event):
+                continue
+            if setting.name in seen:
+                kind = ImpossibleEvidenceError if after_bar else NotationError
+                raise kind(f"{setting.name} is named twice on one side of the bar, and it has only one value")
+            seen.add(setting.name)
+        return q.Terms(tuple(terms))
+
+    def _term(self, node: Expr) -> Iterator[q.Term]:
+        match node:
+            case Logic("and", operands):
+                for operand in operands:
+                    yield from self._term(operand)
+            case Apply("do", arguments, ()):
+                for setting in (term for argument in arguments for term in self._term(argument)):
+                    if isinstance(setting, q.Event | q.Do) or not self.names.owner(setting.name):
+                        raise NotationError("do sets a variable to one value", hint="Write do(X), do(¬X) or do(X=2).")
+                    yield q.Do(setting)
+            case Name():
+                yield from self._alone(node)
+            case Compare((Name() as variable, value), ("=",)) if self._sets_a_value(variable.name, value):
+                yield from self._at_value(variable.name, value)
+            case Compare((Number() as value, Name() as variable), ("=",)) if self._sets_a_value(variable.name, value):
+                yield from self._at_value(variable.name, value)
+            case _:
+                yield self._event(node)
+
+    def _event(self, node: Expr) -> q.Term:
+        condition = Resolver(self.names).condition(node)
+        if not any(self.names.owner(name) for name in names_in(condition)):
+            raise NotationError(f"{spell(node)} says nothing about a random variable")
+        match condition:
+            case Is(Name(name), (state,)):
+                return q.Fixed(name, state)
+        return q.Event(condition)
+
+    def _sets_a_value(self, name: str, value: Expr) -> bool:
+        """Whether `name = value` is an observation, as opposed to a comparison of two unknowns."""
+        names = self.names
+        if not (names.owner(name) or name in names.members):
+            return False
+        unknowns = (each for each in names_in(value) if names.owner(each) or each in names.definitions)
+        return not any(unknowns)
+
+    def _at_value(self, name: str, value: Expr) -> Iterator[q.Term]:
+        names = self.names
+        members = names.members.get(name, ())
+        domain = names.domains[members[0] if members else names.owner(name) or name]
+        size = len(members) or (size_of(names.plates[name]) if name in names.plates else names.vectors.get(name))
+        if not size and name not in names.plates:
+            yield q.Fixed(name, values.one_value(name, domain, value, names))
+            return
+        listed = value.items if isinstance(value, Form) else (value,)
+        if len(listed) != size:
+            hint = (
+                f"Write {name} alone for its data, {name} = [1, 2, …] for other data, or {name}[1] = 1 for one member."
+            )
+            raise NotationError(f"{name} takes a list of {size or 'all its'} values", hint=hint)
+        series = values.many_values(name, domain, listed, names)
+        yield from map(q.Fixed, members, items_of(series, domain)) if members else [q.Fixed(name, series)]
+
+    def _alone(self, node: Name) -> Iterator[q.Term]:
+        """A name by itself means its data; or "is true"; or else the variable."""
+        names, data, name = self.names, self.model.data, node.name
+        owner = names.owner(name)
+        if name in names.members:
+            observed = [q.Fixed(member, data[member].value) for member in names.members[name] if member in data]
+            yield from observed or map(q.Free, names.members[name])
+        elif name in data:
+            yield q.Fixed(name, data[name].value)
+        elif owner in data and isinstance(series := data[owner].value, Series) and (family := family_of(name)):
+            yield q.Fixed(name, items_of(series.first(family[1][0]), names.domains[owner])[-1])
+        elif (states := names.states(node)) and states.yes_no and name not in names.plates:
+            yield q.Fixed(name, states.truth(True))
+        elif isinstance(self.model.derived.get(name), Is | Compare | Logic):
+            yield self._event(node)
+        elif owner or name in self.model.derived or name in names.symbols:
+            yield q.Free(name)
+        elif capital := names.long_for(name):
+            domain = names.domains[names.owner(capital) or capital]
+            yield q.Fixed(capital, domain.truth(True) if isinstance(domain, States) else Name(name))
+        elif name in names.constants:
+            # `P(θ | y, σ)` with a known σ: conditioning on a constant changes nothing.
+            if twin := next((each for each in names.domains if each.lower() == name.lower()), None):
+                raise NotationError(f"{name} is a constant, not a random variable", hint=f"Did you mean {twin}?")
+        else:
+            raise names.unknown(name, node.written)

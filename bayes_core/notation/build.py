@@ -1,0 +1,302 @@
+"""Builds the model from a block's statements, in whatever order they were typed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from bayes_core.errors import BayesError, ModelError, NotationError, Place, at, noting, raise_all
+from bayes_core.expressions import Call, Expr, Index, Name, names_in
+from bayes_core.model import YES_NO, Datum, Integers, Kernel, Law, Model, Rivals, Variable
+from bayes_core.names import family_of, member_name
+from bayes_core.notation import laws, values
+from bayes_core.notation.labels import read_labels
+from bayes_core.notation.layers import given_twice, latest, symbols_and_rest
+from bayes_core.notation.order import topological_order
+from bayes_core.notation.plates import settle_plates
+from bayes_core.notation.resolve import Resolver
+from bayes_core.notation.statements import variable_in
+from bayes_core.notation.states import listed_states, read_domain
+from bayes_core.notation.syntax import (
+    ArrowLine,
+    Assignment,
+    DomainLine,
+    FileNode,
+    KernelLine,
+    LabelLine,
+    LawLine,
+    NamesLine,
+    Statement,
+    TableLine,
+)
+from bayes_core.notation.tables import read_table
+from bayes_core.notation.unroll import items_of, map_law, positions, size_of
+from bayes_core.notation.vocabulary import Vocabulary
+from bayes_core.spelling import spell
+
+_Line = TypeVar("_Line", bound=Statement)
+_Defining = TableLine | FileNode | LawLine | KernelLine
+_MOST_DERIVED_MEMBERS = 1000
+
+
+def build_model(statements: Sequence[Statement]) -> tuple[Model, Vocabulary]:
+    builder = _Builder(statements)
+    return builder.model(), builder.names
+
+
+def target_name(line: DomainLine | Assignment | _Defining) -> str:
+    return names_in(line.target)[0]
+
+
+class _Builder:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        symbols, self.statements = symbols_and_rest(statements)
+        self.names = Vocabulary(list(symbols), not any(isinstance(each, _Defining) for each in self.statements))
+        self.places: dict[str, Place] = {}
+        self.lists: dict[str, values.Listed] = {}
+        self.errors: list[BayesError] = []
+
+    def lines(self, kind: type[_Line]) -> list[_Line]:
+        return [statement for statement in self.statements if isinstance(statement, kind)]
+
+    def model(self) -> Model:
+        names = self.names
+        self._declare()
+        self._read_numbers()
+        self.statements = settle_plates(self.statements, names, {name: len(each) for name, each in self.lists.items()})
+        self._declare()
+        assignments = latest(self.lines(Assignment), target_name, "the value of {}")
+        data = {name: line for name, line in assignments.items() if name in names.domains or name in names.members}
+        rest = {name: line for name, line in assignments.items() if name not in data}
+        values.define_constants(rest, names)
+        defining = self._defining_lines()
+        self._read_domains(defining)
+        values.define_derived(rest, names)
+        variables = self._variables(defining, rest)
+        observed = dict(self._data(data))
+        raise_all(self.errors)
+        return Model(
+            variables=variables,
+            data=observed,
+            constants=names.constants,
+            derived=dict(self._derived()),
+            symbols=tuple(names.symbols),
+            members=names.members,
+            confounded=self._confounded(),
+            unobserved=self._unobserved(),
+            labels=read_labels(self.lines(LabelLine), names),
+        )
+
+    def _declare(self) -> None:
+        """Lists the random variables. The states of a plate that was written out go to its members."""
+        members = self.names.members
+        self.places = {}
+        spread: list[Statement] = []
+        for statement in self.statements:
+            if isinstance(statement, DomainLine) and target_name(statement) in members:
+                spread += [replace(statement, target=Name(each)) for each in members[target_name(statement)]]
+            else:
+                spread.append(statement)
+        self.statements = spread
+        for statement in spread:
+            for target in statement.declares():
+                name = names_in(target)[0]
+                is_one = isinstance(target, Name) and not isinstance(statement, DomainLine)
+                if isinstance(target, Index) and not statement.loops:
+                    cause = f"the index in {spell(target)} has no plate"
+                    raise NotationError(cause, hint="End the line with: for i in 1..N", place=statement.place)
+                if is_one and (name in members or name in self.names.plates):
+                    raise NotationError(
+                        f"{name} is a plate elsewhere, so it needs its index here", place=statement.place
+                    )
+                self.places.setdefault(name, statement.place)
+        self.names.domains = dict.fromkeys(self.places)
+
+    def _read_numbers(self) -> None:
+        """Reads what plates depend on: the constants, and the lists of data."""
+        names = self.names
+        assignments = latest(
+            (each for each in self.lines(Assignment) if not each.loops), target_name, "the value of {}"
+        )
+        many = {target.name for each in self.statements for target in each.declares() if isinstance(target, Index)}
+        maybe_data = {name for name in assignments if name in names.domains or (family_of(name) or ("",))[0] in many}
+        values.define_constants({name: line for name, line in assignments.items() if name not in maybe_data}, names)
+        for name, line in assignments.items():
+            with at(line.place):
+                if name in names.domains and (listed := values.listed_values(line, names)) is not None:
+                    self.lists[name] = listed
+
+    def _defining_lines(self) -> dict[str, list[_Defining]]:
+        """For each variable, its one law, or all the lines of its table."""
+        found: dict[str, list[_Defining]] = {}
+        for line in sorted(
+            (each for each in self.statements if isinstance(each, _Defining)), key=lambda each: each.layer
+        ):
+            earlier = found.setdefault(target_name(line), [])
+            if earlier and not (isinstance(line, TableLine) and isinstance(earlier[-1], TableLine | FileNode)):
+                if earlier[-1].layer == line.layer:
+                    raise given_twice(f"the distribution of {target_name(line)}", earlier[-1], line)
+                earlier.clear()
+            earlier.append(line)
+        return found
+
+    def _read_domains(self, defining: Mapping[str, list[_Defining]]) -> None:
+        names = self.names
+        names.domains |= {target_name(node): node.states for node in self.lines(FileNode)}
+        for name, line in latest(self.lines(DomainLine), target_name, "the range of {}").items():
+            with at(line.place):
+                names.domains[name] = read_domain(line.domain, Resolver(names).constant)
+        firsts = {}
+        for name, lines in defining.items():
+            if isinstance(law := lines[-1], LawLine):
+                with noting(self.errors, law.place):
+                    firsts[name] = laws.components_of(law)[0]
+        raise_all(self.errors)
+        for name, first in sorted(firsts.items(), key=lambda item: item[1].family != "Dirichlet"):
+            with at(defining[name][-1].place):
+                if first.family in ("Dirichlet", "Multinomial"):
+                    names.vectors[name] = laws.vector_length(first, names)
+                names.domains[name] = laws.domain_under(name, first, names.domains[name], names)
+        for table in self.lines(TableLine):
+            for name in names_in(*filter(None, map(variable_in, (table.subject, *table.conditions)))):
+                domain = names.domains.get(name)
+                if isinstance(domain, Integers):
+                    with at(table.place):
+                        names.domains[name] = listed_states(domain)
+                elif domain is None and name in names.domains and name not in firsts:
+                    names.domains[name] = YES_NO
+
+    def _variables(
+        self, defining: Mapping[str, list[_Defining]], assigned: Mapping[str, Assignment]
+    ) -> dict[str, Variable]:
+        names = self.names
+        sources: dict[str, dict[str, ArrowLine]] = {}
+        for arrow in self.lines(ArrowLine):
+            sources.setdefault(names_in(arrow.source)[0], {})
+            into = sources.setdefault(names_in(arrow.target)[0], {})
+            if not arrow.bidirected:
+                into.setdefault(names_in(arrow.source)[0], arrow)
+        formulas = {name: line.values[0] for name, line in assigned.items() if len(line.values) == 1}
+        variables = {}
+        for name, first_place in self.places.items():
+            arrows, lines = sources.get(name, {}), defining.get(name, [])
+            place = (
+                lines[-1].place if lines else max([first_place, *(each.place for each in arrows.values())], key=_line)
+            )
+            with noting(self.errors, place):
+                parents, law = self._law(name, lines, formulas) if lines else (tuple(arrows), None)
+                if law is None and name not in sources and not names.arrows_alone:
+                    raise ModelError(
+                        f"{name} has no table or distribution", hint=f"For a flat prior, write P({name}) ∝ 1."
+                    )
+                for source, arrow in arrows.items():
+                    if source not in parents:
+                        cause = f"the arrow {source} -> {name} disagrees with line {place.line}, where {name} ignores {source}"
+                        raise ModelError(cause, place=arrow.place)
+                if isinstance(law, Rivals) and any(isinstance(each.law, Rivals) for each in variables.values()):
+                    raise NotationError("only one line of a block may have rival priors")
+                variables[name] = Variable(name, place, parents, names.domains[name], law, names.plates.get(name, ()))
+        raise_all(self.errors)
+        ordered = topological_order(variables)
+        rank = {name: position for position, name in enumerate(ordered)}
+        return {
+            name: each if each.law else replace(each, parents=tuple(sorted(each.parents, key=rank.__getitem__)))
+            for name, each in ordered.items()
+        }
+
+    def _law(self, name: str, lines: list[_Defining], formulas: dict[str, Expr]) -> tuple[tuple[str, ...], Law]:
+        names, line = self.names, lines[-1]
+        law: Law
+        if isinstance(line, LawLine):
+            laws.refuse_hidden_square(line, formulas)
+            law = laws.read_law(line, names)
+        elif isinstance(line, KernelLine):
+            joint = tuple(names_in(each)[0] for each in line.joint)
+            expression = Resolver(names, [loop.index for loop in line.loops]).expression(line.expression)
+            law = Kernel(expression, joint if len(joint) > 1 else ())
+        else:
+            return read_table(name, [each for each in lines if isinstance(each, TableLine | FileNode)], names)
+        parents = tuple(dict.fromkeys(filter(None, map(names.owner, _names_in_law(law)))))
+        if isinstance(law, Kernel):
+            parents = tuple(parent for parent in parents if parent != name)
+            if strangers := [parent for parent in parents if parent not in law.joint]:
+                hint = f"For a joint prior, write P({strangers[0]}, {name}) ∝ …"
+                raise NotationError(f"the prior of {name} names another random variable, {strangers[0]}", hint=hint)
+        return parents, law
+
+    def _data(self, lines: Mapping[str, Assignment]) -> Iterator[tuple[str, Datum]]:
+        names = self.names
+        for name, line in lines.items():
+            with noting(self.errors, line.place):
+                members = names.members.get(name, ())
+                domain = names.domains[members[0] if members else name]
+                size = len(members) or (
+                    size_of(names.plates[name]) if name in names.plates else names.vectors.get(name)
+                )
+                listed = self.lists.get(name) or (line.values if size or len(line.values) > 1 else None)
+                if listed is None and name not in names.plates:
+                    yield name, Datum(values.one_value(name, domain, line.values[0], names), line.place)
+                    continue
+                if listed is None or not size:
+                    hint = f"For a list, give {name} a plate with numbers for bounds: {name}[i] … for i in 1..{len(listed or 'x')}"
+                    raise ModelError(f"the data does not fit {name}", hint=hint)
+                if len(listed) != size or (name in names.plates and name in names.vectors):
+                    what = "categories" if name in names.vectors else "members"
+                    raise ModelError(f"{name} has {size} {what}, but its data has {len(listed)} values")
+                series = values.many_values(name, domain, listed, names)
+                if not members:
+                    yield name, Datum(series, line.place)
+                for member, item in zip(members, items_of(series, domain) if members else (), strict=True):
+                    if member in lines:
+                        raise given_twice(f"the value of {member}", lines[member], line)
+                    if names.domains[member] != domain:
+                        raise ModelError(f"{member} and {members[0]} differ in their states, so give their data apart")
+                    yield member, Datum(item, line.place)
+
+    def _derived(self) -> Iterator[tuple[str, Expr]]:
+        names = self.names
+        for name, definition in names.definitions.items():
+            if (size_of(definition.plates) or _MOST_DERIVED_MEMBERS) < _MOST_DERIVED_MEMBERS:
+                for position in positions(definition.plates):
+                    member = member_name(name, position.values())
+                    yield member, Resolver(names).expression(Name(member))
+        for name in names.domains:
+            if name.endswith("²") and not names.knows(name[:-1]) and name not in names.plates:
+                yield name[:-1], Call("sqrt", Name(name))
+
+    def _confounded(self) -> tuple[tuple[str, str], ...]:
+        pairs: dict[frozenset[str], tuple[str, str]] = {}
+        for arrow in self.lines(ArrowLine):
+            if not arrow.bidirected:
+                continue
+            pair = (names_in(arrow.source)[0], names_in(arrow.target)[0])
+            if not self.names.arrows_alone:
+                hint = "Give the common cause a table of its own, and list it under unobserved."
+                raise ModelError("<-> cannot stand beside tables or distributions", hint=hint, place=arrow.place)
+            if pair[0] == pair[1] or any(name in self.names.plates for name in pair):
+                raise ModelError("<-> joins two different variables that are on no plate", place=arrow.place)
+            pairs.setdefault(frozenset(pair), pair)
+        return tuple(pairs.values())
+
+    def _unobserved(self) -> tuple[str, ...]:
+        line = latest(self.lines(NamesLine), lambda each: each.key, "{}").get("unobserved")
+        if line is None:
+            return ()
+        with at(line.place):
+            return self.names.variables_in(line.names)
+
+
+def _line(place: Place) -> int:
+    return place.line
+
+
+def _names_in_law(law: Law) -> list[str]:
+    found: list[str] = []
+
+    def note(expression: Expr) -> Expr:
+        found.extend(names_in(expression))
+        return expression
+
+    map_law(law, note)
+    return found

@@ -1,0 +1,67 @@
+"""Reads `vary`: a control for the reader, and the values that it runs over."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bayes_core import limits
+from bayes_core.errors import LimitError, NotationError, Place, at
+from bayes_core.expressions import Expr, Name, Number, number
+from bayes_core.notation.lines import OptionLine
+from bayes_core.notation.parser import parse_list
+from bayes_core.notation.settings import parse_one
+from bayes_core.notation.syntax import Form
+from bayes_core.spelling import spell
+
+_MOST_CONTROLS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    """`initial` is the position in `values` of the value that the block itself gives, or else 0."""
+
+    place: Place
+    target: Expr
+    values: tuple[Expr, ...]
+    initial: int = 0
+
+    @property
+    def name(self) -> str:
+        return self.target.name if isinstance(self.target, Name) else spell(self.target).replace("^2", "²")
+
+
+def read_controls(lines: Sequence[OptionLine]) -> list[Control]:
+    controls: list[Control] = []
+    for line in lines:
+        with at(line.place):
+            control = Control(line.place, parse_one(line.target), _values(line.value))
+            if any(other.target == control.target for other in controls):
+                raise NotationError(f"vary {line.target} is given twice")
+            controls.append(control)
+            if len(controls) > _MOST_CONTROLS:
+                raise NotationError(f"a block varies at most {_MOST_CONTROLS} names")
+            _require_few(math.prod(len(each.values) for each in controls))
+    return controls
+
+
+def _require_few(frames: int) -> None:
+    if frames > limits.FRAMES:
+        raise LimitError(f"vary makes {frames:,} frames; the limit is {limits.FRAMES}", hint="List fewer values.")
+
+
+def _values(text: str) -> tuple[Expr, ...]:
+    values: list[Expr] = []
+    for item in parse_list(text):
+        match item:
+            case Form("..", (Number(low), Number(high))) if low.denominator == high.denominator == 1:
+                _require_few(int(high - low) + 1)
+                values += map(number, range(int(low), int(high) + 1))
+            case Name() | Number():
+                values.append(item)
+            case _:
+                raise NotationError("vary takes whole numbers a..b, or a list", hint="Write 0..10 or 0.1, 0.5, 0.9.")
+    if len(set(values)) != len(values) or len(values) < 2:
+        raise NotationError("vary needs two or more different values")
+    return tuple(values)

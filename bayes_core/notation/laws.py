@@ -1,0 +1,163 @@
+"""Reads what follows `~`: a distribution, a mixture, or rival priors."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from bayes_core.errors import ModelError, NotationError
+from bayes_core.expressions import Binary, Call, Compare, Expr, Index, Name, Vector, names_in, substitute
+from bayes_core.model import YES_NO, Distribution, Domain, Integers, Mixture, Rivals, States
+from bayes_core.notation.families import VECTOR_FAMILIES, family_named, read_distribution
+from bayes_core.notation.resolve import Resolver, as_number
+from bayes_core.notation.states import listed_states
+from bayes_core.notation.syntax import Apply, Form, LawLine
+from bayes_core.notation.tables import SUM_TOLERANCE
+from bayes_core.notation.vocabulary import Vocabulary
+from bayes_core.rounding import rounded
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+
+Prior = Distribution | Mixture
+
+
+def distribution_of(node: Expr) -> Distribution:
+    """Its arguments are as typed, with their names not yet resolved."""
+    if isinstance(node, Name) and family_named(node.name):
+        node = Apply(node.name, ())
+    if not isinstance(node, Apply) or node.given:
+        raise NotationError(
+            "after ~ comes a distribution", hint="Write as in Beta(2, 2) or 0.5 * Beta(1, 1) + 0.5 * Beta(9, 9)."
+        )
+    positional: list[Expr] = []
+    keywords: dict[str, Expr] = {}
+    for argument in node.arguments:
+        match argument:
+            case Compare((Name() as keyword, value), ("=",)) if spell(keyword) not in keywords:
+                keywords[spell(keyword)] = _listed(value)
+            case _ if keywords:
+                raise NotationError(f"in {node.function}, name each argument once, after those without a name")
+            case _:
+                positional.append(_listed(argument))
+    return read_distribution(node.function, tuple(positional), keywords)
+
+
+def _listed(node: Expr) -> Expr:
+    return Vector(node.items) if isinstance(node, Form) and node.shape in ("[]", "()") else node
+
+
+def _weighted(node: Expr) -> list[tuple[Expr | None, Expr]]:
+    match node:
+        case Binary("+", left, right):
+            return _weighted(left) + _weighted(right)
+        case Binary("*", weight, Apply() as component) if family_named(component.function):
+            return [(weight, component)]
+        case Binary("*", Apply() as component, weight):
+            return [(weight, component)]
+    return [(None, node)]
+
+
+def components_of(line: LawLine) -> list[Distribution]:
+    return [distribution_of(component) for rival in line.rivals for _, component in _weighted(rival)]
+
+
+def vector_length(law: Distribution, names: Vocabulary) -> int:
+    argument = law.arguments[-1][1]
+    if isinstance(argument, Vector) and len(argument.items) > 1:
+        return len(argument.items)
+    if isinstance(argument, Name):
+        if isinstance(series := names.constants.get(argument.name), Series):
+            return len(series)
+        if argument.name in names.vectors:
+            return names.vectors[argument.name]
+        if not names.knows(argument.name):
+            raise names.unknown(argument.name, argument.written)
+    if isinstance(argument, Index) and argument.name in names.vectors:
+        return names.vectors[argument.name]
+    raise NotationError(f"{law.family} needs a list with a number for each category, and {spell(argument)} is not one")
+
+
+def domain_under(name: str, law: Distribution, declared: Domain | None, names: Vocabulary) -> Domain | None:
+    """Bernoulli and Categorical variables have states, whether or not a line lists them."""
+    if law.family not in ("Bernoulli", "Categorical"):
+        return declared
+    count = 2 if law.family == "Bernoulli" else vector_length(law, names)
+    if declared is None:
+        return YES_NO if law.family == "Bernoulli" else listed_states(Integers(1, count))
+    states = listed_states(declared) if isinstance(declared, Integers) else declared
+    if not isinstance(states, States) or len(states.states) != count:
+        raise ModelError(f"this {law.family} has {count} outcomes, so {name} needs {count} states")
+    if law.family == "Bernoulli" and {state.number for state in states.states} != {0, 1}:
+        hint = f"Use {{true, false}} or {{0, 1}}, or write {name} ~ Categorical(p, 1 - p)."
+        raise ModelError(f"Bernoulli cannot tell which state of {name} is the success", hint=hint)
+    return states
+
+
+def read_law(line: LawLine, names: Vocabulary) -> Prior | Rivals:
+    resolver = Resolver(names, [loop.index for loop in line.loops])
+    priors = tuple(_prior(rival, resolver) for rival in line.rivals)
+    used = names_in(*line.rivals, *(each.expression for each in names.definitions.values()))
+    for stated in line.stated:
+        hint = "Put the condition in the arguments, where it counts as 1 or 0: Normal(1 + 2 * A, 1)."
+        if not isinstance(stated, Name | Index):
+            raise NotationError("before ~, only names may follow the bar", hint=hint)
+        if not (names.knows(stated.name) or names.owner(stated.name)):
+            resolver.expression(stated)
+        if names.states(stated) and stated.name not in used:
+            raise NotationError(f"{stated.name} follows the bar, but the distribution does not use it", hint=hint)
+    return priors[0] if len(priors) == 1 else Rivals(priors)
+
+
+def _prior(node: Expr, resolver: Resolver) -> Prior:
+    terms = _weighted(node)
+    components = tuple(_resolved(distribution_of(component), resolver) for _, component in terms)
+    if len(terms) == 1 and terms[0][0] is None:
+        return components[0]
+    weights: list[Fraction] = []
+    for weight, _ in terms:
+        if weight is None:
+            raise NotationError(
+                "each part of a mixture needs a weight", hint="Write 0.5 * Beta(1, 1) + 0.5 * Beta(9, 9)."
+            )
+        value = resolver.constant(weight)
+        if not 0 < value <= 1:
+            raise ModelError(f"the weight {spell(weight)} is not above 0 and at most 1")
+        weights.append(as_number(value).value)
+    if abs((total := sum(weights, Fraction(0))) - 1) > SUM_TOLERANCE:
+        raise ModelError(f"the weights of the mixture sum to {rounded(total, 7)}, not 1")
+    return Mixture(tuple(weight / total for weight in weights), components)
+
+
+def _resolved(law: Distribution, resolver: Resolver) -> Distribution:
+    arguments = []
+    for position, (parameter, value) in enumerate(law.arguments, 1):
+        if law.family in VECTOR_FAMILIES and position == len(law.arguments):
+            vector_length(law, resolver.names)
+            resolver.names.used.update(names_in(value))
+            listed = Vector(tuple(map(resolver.expression, value.items))) if isinstance(value, Vector) else value
+            arguments.append((parameter, listed))
+            continue
+        resolved = resolver.expression(value)
+        match parameter, resolved:
+            case "sd", Call("sqrt", Name(name) | Index(name) as variance) if name.endswith("²"):
+                arguments.append(("var", variance))
+            case _:
+                arguments.append((parameter, resolved))
+    return Distribution(law.family, tuple(arguments))
+
+
+def refuse_hidden_square(line: LawLine, formulas: dict[str, Expr]) -> None:
+    """`v = σ²` with `Normal(μ, v)` is as unclear as `Normal(μ, σ²/n)`."""
+    for rival in line.rivals:
+        for _, component in _weighted(rival):
+            if isinstance(component, Apply) and any(name in formulas for name in names_in(component)):
+                typed = distribution_of(component)
+                arguments = tuple(
+                    each if isinstance(each, Compare) else substitute(each, formulas) for each in component.arguments
+                )
+                written_out = distribution_of(Apply(component.function, arguments))
+                if (spread := typed.get("sd")) and written_out.get("var"):
+                    text = spell(spread)
+                    raise NotationError(
+                        f"{text} is defined as a square, so it could be an SD or a variance",
+                        hint=f"Write sd={text} for a standard deviation, or var={text} for a variance.",
+                    )

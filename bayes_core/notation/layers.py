@@ -1,0 +1,52 @@
+"""Which line counts: a line replaces its counterpart in a used model, and none may be given twice in one block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from bayes_core.errors import NotationError
+from bayes_core.expressions import names_in
+from bayes_core.notation.syntax import Assignment, NamesLine, Statement
+
+_Statement = TypeVar("_Statement", bound=Statement)
+
+
+def given_twice(what: str, first: Statement, second: Statement) -> NotationError:
+    if first.place == second.place:
+        return NotationError(f"{what} is given more than once by this line", place=second.place)
+    return NotationError(f"{what} is given twice, first on line {first.place.line}", place=second.place)
+
+
+def latest(statements: Iterable[_Statement], key: Callable[[_Statement], str], what: str) -> dict[str, _Statement]:
+    """The topmost statement for each key. `what` describes a repeated one, with {} for the key."""
+    chosen: dict[str, _Statement] = {}
+    for statement in sorted(statements, key=lambda each: each.layer):
+        name = key(statement)
+        if name in chosen and chosen[name].layer == statement.layer:
+            raise given_twice(what.format(name), chosen[name], statement)
+        chosen[name] = statement
+    return chosen
+
+
+def symbols_and_rest(statements: Sequence[Statement]) -> tuple[dict[str, Statement], list[Statement]]:
+    """The names that stay symbolic, and the statements still in force: a value and a symbol replace each other."""
+    symbols: dict[str, Statement] = {}
+    for line in statements:
+        if isinstance(line, NamesLine) and line.key == "symbols":
+            symbols |= dict.fromkeys(names_in(*line.names), line)
+    rest = []
+    for statement in statements:
+        targets = (statement.target,) if isinstance(statement, Assignment) else statement.declares()
+        name = next((name for target in targets if (name := names_in(target)[0]) in symbols), None) if symbols else None
+        if name is not None and statement.layer == symbols[name].layer:
+            raise NotationError(
+                f"{name} is listed under symbols, and is also defined here",
+                hint=f"Take {name} out of one of the two lines.",
+                place=statement.place,
+            )
+        if name is not None and statement.layer > symbols[name].layer:
+            del symbols[name]
+        if name not in symbols:
+            rest.append(statement)
+    return symbols, rest

@@ -1,0 +1,145 @@
+"""Splits a block into statements, options and labelled rows, and folds pasted characters into typed ones."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from bayes_core import limits
+from bayes_core.errors import LimitError, NotationError, Place
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
+# One character for one, so that a position in the folded line is a position in the typed one.
+_FOLDED = str.maketrans(
+    {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+    | dict.fromkeys("\t\u00a0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000", " ")
+    | dict.fromkeys("−–‐‑", "-")
+    | dict.fromkeys("“”„", '"')
+    | dict.fromkeys("∣│", "|")
+    | dict.fromkeys("×·⋅∗", "*")
+    | dict.fromkeys("⟂⫫", "⊥")
+    | {"∼": "~", "〜": "~", "÷": "/", "⁄": "/", "￢": "¬", "、": ",", "∩": "∧", "∪": "∨", "⩽": "≤", "⩾": "≥"}
+)
+_SINGLE_QUOTED = re.compile("‘([^‘’]*)’")
+_QUOTED = re.compile(r'"[^"]*"')
+_OPTION = re.compile(r'\s*([A-Za-z]+)(?: +((?:"[^"]*"|[^:"#])+?))? *:')
+# In a title, "#3" is text and "# note" is a comment.
+_REMARK = re.compile(r"(?:^|\s)#(?:\s.*)?$")
+_LOOP = re.compile(r"\bfor +\S+ +(?:in\b|∈)")
+_OPEN_TABLE = re.compile(r"(?P<head>.*\)) *(?:= *(?P<after>for .*)?|(?P<before>for .*?) *=)")
+TEXT_OPTIONS = ("title", "label", "use")
+
+
+@dataclass(slots=True)
+class Line:
+    """A whole statement. A table's labelled rows are Lines of their own."""
+
+    place: Place
+    text: str
+    rows: list[Line] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class OptionLine:
+    """`key target: value`. The value of a title, label or path keeps the characters that were typed."""
+
+    place: Place
+    key: str
+    target: str
+    value: str
+
+
+def fold(text: str) -> str:
+    return _SINGLE_QUOTED.sub(r'"\1"', text.translate(_FOLDED))
+
+
+def masked(text: str) -> str:
+    """The text with what is in quotes blanked out, for finding the notation's own signs."""
+    return _QUOTED.sub(lambda match: '"' * len(match[0]), text) if '"' in text else text
+
+
+def split_block(text: str, file: str, first_line: int) -> tuple[list[Line], list[OptionLine]]:
+    if len(text) > limits.BLOCK_CHARACTERS:
+        raise LimitError(
+            f"the block has more than {limits.BLOCK_CHARACTERS:,} characters",
+            hint='Keep long data in a file, and read it with column("file.csv", "name").',
+            place=Place(file, first_line),
+        )
+    lines: list[Line] = []
+    options: list[OptionLine] = []
+    table: Line | None = None
+    unfinished: Line | None = None
+    depth = 0
+    typed_lines = re.split(r"\r\n?|\n", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
+    for line_number, typed in enumerate(typed_lines, first_line):
+        folded = fold(typed)
+        code = _without_comment(typed, folded)
+        if not code:
+            continue
+        place, signs = Place(file, line_number, typed.strip()), masked(code)
+        option = _OPTION.match(folded)
+        if table is not None and ":" in signs and not (option and _is_option(option, table, folded)):
+            unfinished, depth = Line(place, code), 0
+            table.rows.append(unfinished)
+        elif option and depth == 0:
+            _require_finished(unfinished, depth)
+            options.append(_option_line(place, option, typed, code))
+            table = None
+            continue
+        elif unfinished is not None:
+            unfinished.text += " " + code
+        elif lines and _LOOP.match(code):
+            unfinished = lines[-1]
+            unfinished.text += " " + code
+        else:
+            unfinished, table = Line(place, code), None
+            lines.append(unfinished)
+        depth += sum(map(signs.count, "([{")) - sum(map(signs.count, ")]}"))
+        if unfinished is lines[-1] and not unfinished.rows:
+            table = unfinished if unfinished.text == code and _OPEN_TABLE.fullmatch(code) else None
+        if depth <= 0 and not code.endswith((",", "=")):
+            unfinished, depth = None, 0
+    _require_finished(unfinished, depth)
+    for line in lines:
+        _gather_loops(line)
+    return lines, options
+
+
+def _without_comment(typed: str, folded: str) -> str:
+    """Folded, but for what stands in quotes: a file's name or a state may really hold a dash or a wide space."""
+    code = folded[:start] if (start := masked(folded).find("#")) >= 0 else folded
+    return _QUOTED.sub(lambda match: f'"{typed[match.start() + 1 : match.end() - 1]}"', code).strip()
+
+
+def _is_option(option: re.Match[str], table: Line, folded: str) -> bool:
+    """Under a table, `easy: 0.3, 0.7` is a row unless it starts with the name of an option and is not indented."""
+    from bayes_core.notation.settings import KEYS
+
+    return bool(table.rows) and option[1].lower() in KEYS and not re.match(r" +\S+ *: *[\d.]+ *(,|$)", folded)
+
+
+def _option_line(place: Place, option: re.Match[str], typed: str, code: str) -> OptionLine:
+    key = option[1].lower()
+    value = _REMARK.sub("", typed[option.end() :]) if key in TEXT_OPTIONS else code[masked(code).index(":") + 1 :]
+    return OptionLine(place, key, option[2] or "", value.strip())
+
+
+def _require_finished(line: Line | None, depth: int) -> None:
+    if line is not None:
+        cause = (
+            "a bracket is never closed" if depth > 0 else f"the statement ends in {line.text[-1]} with nothing after"
+        )
+        raise NotationError(cause, place=line.place)
+
+
+def _gather_loops(line: Line) -> None:
+    """Rewrites a table with rows as `P(…) for …`, wherever its `for` was typed."""
+    if not line.rows:
+        return
+    match = _OPEN_TABLE.fullmatch(line.text)
+    head, loops = (match["head"], match["after"] or match["before"] or "") if match else (line.text, "")
+    last = line.rows[-1]
+    if loop := _LOOP.search(masked(last.text)):
+        last.text, loops = last.text[: loop.start()], f"{loops} {last.text[loop.start() :]}"
+    line.text = f"{head} = 0 {loops}"

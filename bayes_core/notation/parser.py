@@ -1,0 +1,215 @@
+"""Parses one statement, or one list of expressions."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from lark import Lark, Token, Transformer, Tree, UnexpectedCharacters, UnexpectedToken
+
+from bayes_core import limits
+from bayes_core.errors import LimitError, NotationError
+from bayes_core.expressions import Binary, Compare, Comparison, Expr, Index, Infinity, Logic, Name, Negate, Not, Number
+from bayes_core.model import Plate
+from bayes_core.names import canonical, member_name
+from bayes_core.notation.lines import masked
+from bayes_core.notation.syntax import INTERVAL_SHAPES, Apply, Form
+
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+_COMPARISONS = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
+_OPERANDS = ("NAME", "NUMBER", "STRING", "OPEN")
+_NOT_ARROWS = re.compile(r"[=~∝≈]|propto|^(?!adjust)[^(<]*\(")
+
+
+def read_number(written: str) -> Number:
+    digits = written.rstrip(" %")
+    exponent = digits.lower().partition("e")[2]
+    if len(digits) > limits.NUMBER_DIGITS or abs(int(exponent or 0)) > limits.NUMBER_DIGITS:
+        raise LimitError(f"a number has more than {limits.NUMBER_DIGITS:,} digits")
+    value = Fraction(int(digits)) if digits.isdigit() else Fraction(Decimal(digits))
+    return Number(value / 100, digits + "%") if written.endswith("%") else Number(value, written)
+
+
+def indexed(name: str, indices: tuple[Expr, ...]) -> Expr:
+    """`θ[1]` is the name θ1; `θ[i]` waits for its index."""
+    if not all(isinstance(index, Number) for index in indices):
+        return Index(name, indices)
+    values = [cast(Number, index).value for index in indices]
+    if any(value < 0 or value.denominator != 1 for value in values):
+        raise NotationError(f"{name}[{', '.join(map(str, values))}] has an index that is not 0, 1, 2, …")
+    return Name(member_name(name, map(int, values)))
+
+
+def require_shallow(expression: Expr) -> None:
+    """Everything after this may recurse on an expression."""
+    level, depth, size = [expression], 0, 0
+    while level:
+        depth, size = depth + 1, size + len(level)
+        if depth > limits.NESTING:
+            raise LimitError(f"an expression is nested more than {limits.NESTING} deep")
+        if size > limits.BLOCK_CHARACTERS // 4:
+            raise LimitError(f"an expression has more than {limits.BLOCK_CHARACTERS // 4:,} parts when written out")
+        level = [child for node in level for child in node.children()]
+
+
+def _is_whole(node: Expr) -> bool:
+    return isinstance(node, Number) and node.written.lstrip("-").isdigit()
+
+
+def _negated_first(first: Expr, build: Any) -> Expr:
+    """`¬` binds tightly in arithmetic, but `not Grade = A` denies the whole comparison."""
+    return Not(build(first.operand)) if isinstance(first, Not) else cast(Expr, build(first))
+
+
+class _Build(Transformer[Token, Any]):
+    def number(self, items: list[Token]) -> Expr:
+        return read_number(str(items[0]))
+
+    def infinity(self, _: list[Any]) -> Expr:
+        return Infinity()
+
+    def star(self, _: list[Any]) -> Expr:
+        return Form("*")
+
+    def name(self, items: list[Token]) -> Expr:
+        written = str(items[0])
+        return Name(written[1:-1], written[1:-1]) if written[0] == '"' else Name(canonical(written), written)
+
+    def apply(self, items: list[Any]) -> Expr:
+        name, opening, arguments, given, closing = items
+        if opening + closing == "()" or (opening + closing == "[]" and given):
+            return Apply(name.written, arguments or (), given or ())
+        if opening + closing == "[]" and arguments:
+            return indexed(name.name, arguments)
+        raise NotationError(f"cannot read {name.written}{opening}…{closing}", hint="Check the brackets.")
+
+    def group(self, items: list[Any]) -> Expr:
+        shape, inside = items[0] + items[2], items[1] or ()
+        if shape == "()" and len(inside) == 1:
+            # Kept apart from a bare ¬, which would reach over a comparison.
+            return Logic("and", inside) if isinstance(inside[0], Not) else cast(Expr, inside[0])
+        if shape not in ("()", "[]", "{}") and not (shape in INTERVAL_SHAPES and len(inside) == 2):
+            raise NotationError(f"{shape[0]} is closed by {shape[1]}")
+        return Form(shape, inside)
+
+    def binary(self, items: list[Any]) -> Expr:
+        left, sign, right = items
+        if sign == "/" and _is_whole(left) and _is_whole(right) and right.value > 0:
+            return Number(left.value / right.value, f"{left.written}/{right.written}")
+        return Binary("^" if sign == "**" else sign.value, left, right)
+
+    def superscript(self, items: list[Any]) -> Expr:
+        return Binary("^", items[0], read_number(items[1].translate(_SUPERSCRIPTS)))
+
+    def signed(self, items: list[Any]) -> Expr:
+        sign, operand = items
+        if sign == "+":
+            return cast(Expr, operand)
+        if isinstance(operand, Number) and not operand.written.startswith("-"):
+            return Number(-operand.value, "-" + operand.written)
+        return Negate(operand)
+
+    def negation(self, items: list[Expr]) -> Expr:
+        return Not(items[0])
+
+    def compare(self, items: list[Any]) -> Expr:
+        signs = tuple(cast(Comparison, _COMPARISONS.get(sign, str(sign))) for sign in items[1::2])
+        return _negated_first(items[0], lambda first: Compare((first, *items[2::2]), signs))
+
+    def among(self, items: list[Expr]) -> Expr:
+        return _negated_first(items[0], lambda first: Form("in", (first, items[1])))
+
+    def either(self, items: list[Expr]) -> Expr:
+        return Logic("or", (*_operands(items[0], "or"), items[1]))
+
+    def both(self, items: list[Expr]) -> Expr:
+        return Logic("and", (*_operands(items[0], "and"), items[1]))
+
+    def span(self, items: list[Expr]) -> Expr:
+        return Form("..", tuple(items))
+
+    def link(self, items: list[Any]) -> Expr:
+        if items[1] in ("<->", "↔"):
+            raise NotationError(f"{items[1]} does not say which is the cause", hint="Write adjust(X -> Y).")
+        return Form("->", (items[0], items[2]) if items[1] in ("->", "→") else (items[2], items[0]))
+
+    def sums(self, items: list[Expr]) -> tuple[Expr, ...]:
+        for item in items:
+            require_shallow(item)
+        return tuple(items)
+
+    exprs = rivals = sums
+
+    def bar(self, items: list[tuple[Expr, ...]]) -> tuple[Expr, ...]:
+        return items[0] if items else ()
+
+    def loop(self, items: list[Any]) -> Plate:
+        return Plate(canonical(items[0]), *self.sums(items[1:]))
+
+    def loops(self, items: list[Any]) -> tuple[Any, ...]:
+        return tuple(items)
+
+    check = loops
+
+
+def _operands(node: Expr, operator: str) -> tuple[Expr, ...]:
+    return node.operands if isinstance(node, Logic) and node.operator == operator else (node,)
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start="statement", transformer=_Build())
+
+
+def parse_statement(text: str) -> Tree[Any]:
+    text = _replace_signs(text, "_||_", " ⊥ ")
+    if _NOT_ARROWS.search(masked(text)):
+        text = _replace_signs(text, "<-", "< -")
+    try:
+        return _parser().parse(text)
+    except UnexpectedCharacters as error:
+        raise _unreadable(text, error.pos_in_stream or 0, error.char) from None
+    except UnexpectedToken as error:
+        if error.token.type == "$END":
+            raise NotationError(
+                "the statement stops short", hint="Only , = or an open bracket continues a line."
+            ) from None
+        raise _unreadable(text, error.token.start_pos or 0, error.token) from None
+
+
+def parse_list(text: str) -> tuple[Expr, ...]:
+    tree = parse_statement(f"x = {text}")
+    if tree.children[3]:
+        raise NotationError("for cannot stand here")
+    return cast(tuple[Expr, ...], tree.children[2])
+
+
+def _replace_signs(text: str, sign: str, replacement: str) -> str:
+    parts = text.split('"')
+    parts[::2] = [part.replace(sign, replacement) for part in parts[::2]]
+    return '"'.join(parts)
+
+
+def _unreadable(text: str, position: int, found: str) -> NotationError:
+    before = re.search(r"[^\s,(|=]*\s*$", text[max(0, position - 30) : position])
+    previous = before[0].strip() if before else ""
+    hint = None
+    if getattr(found, "type", None) in _OPERANDS and previous:
+        hint = "Put , between the items of a list and * between factors. A name with other signs in it needs quotes."
+    elif found in ("~", "!"):
+        hint = "Write ¬A or not A for the opposite of A, and ~= for ≈."
+    elif found in ('"', "'"):
+        hint = 'Text goes between two double quotes, as in "<5".'
+    elif found == "\\":
+        hint = "A block is not TeX: write theta or θ, and | for the bar."
+    elif found == ":":
+        hint = "An option is key: value. Labelled rows follow a line such as P(Grade | D) ="
+    elif found == ";":
+        hint = "Write one statement a line, and , between the items of a list."
+    shown = found if found.isprintable() else f"the character U+{ord(found[0]):04X}"
+    return NotationError(f"cannot read {shown}" + (f" after {previous}" if previous else " here"), hint=hint)

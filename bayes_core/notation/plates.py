@@ -1,0 +1,213 @@
+"""Settles each `for`: its bounds, and whether it can stay a plate or must be written out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from bayes_core import limits
+from bayes_core.errors import LimitError, ModelError, NotationError, at
+from bayes_core.expressions import Expr, Index, Name, names_in, number, rewrite, walk
+from bayes_core.model import Plate
+from bayes_core.names import family_of
+from bayes_core.notation.families import VECTOR_FAMILIES, family_named
+from bayes_core.notation.resolve import Resolver
+from bayes_core.notation.syntax import (
+    Apply,
+    ArrowLine,
+    Assignment,
+    FileNode,
+    LabelLine,
+    LawLine,
+    NamesLine,
+    Statement,
+    TableLine,
+)
+from bayes_core.notation.unroll import at_indices, positions, require_unrollable, size_of
+from bayes_core.notation.vocabulary import Vocabulary, within
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+
+
+def settle_plates(statements: Sequence[Statement], names: Vocabulary, lengths: Mapping[str, int]) -> list[Statement]:
+    """Fills in `names.plates` or `names.members`. `lengths` has the length of each list of data."""
+    settled = [_with_bounds(statement, names, lengths) for statement in statements]
+    settled = [_with_implied_plate(statement, settled, names, lengths) for statement in settled]
+    looped = [statement for statement in settled if statement.loops]
+    if not looped:
+        return settled
+    _require_equal_lengths(looped, names)
+    plates = _regular_plates(settled, names, lengths)
+    if plates is not None:
+        names.plates = plates
+        return settled
+    for statement in looped:
+        if size_of(statement.loops) is None:
+            raise NotationError("this plate must be written out, so its bounds must be numbers", place=statement.place)
+    with at(looped[0].place):
+        require_unrollable(max(size_of(statement.loops) or 0 for statement in looped))
+        require_unrollable(sum(size_of(each.loops) or 0 for each in looped if not isinstance(each, ArrowLine)) // 4)
+    return list(_written_out(settled, names))
+
+
+def _with_bounds(statement: Statement, names: Vocabulary, lengths: Mapping[str, int]) -> Statement:
+    if not statement.loops:
+        return statement
+    with at(statement.place):
+        indices = [loop.index for loop in statement.loops]
+        used = names_in(*statement.expressions())
+        for loop in statement.loops:
+            if indices.count(loop.index) > 1 or names.knows(loop.index):
+                raise NotationError(f"{loop.index} is already a name, so it cannot count this plate")
+            if loop.index not in used and not isinstance(statement, ArrowLine):
+                raise NotationError(f"nothing on this line uses the index {loop.index}", hint="Write as in y[i].")
+        length = next((lengths[name] for name in used if name in lengths), None)
+        loops = [
+            Plate(each.index, *(_bound(end, names, length) for end in (each.low, each.high)))
+            for each in statement.loops
+        ]
+        for loop in loops:
+            if loop.span is not None and not loop.span:
+                raise ModelError(f"the plate {spell(loop.low)}..{spell(loop.high)} is empty")
+        if (size_of(loops) or 0) > limits.PLATE_LENGTH:
+            raise LimitError(f"a plate has at most {limits.PLATE_LENGTH:,} members")
+    return replace(statement, loops=tuple(loop for loop in loops if loop.index in used))
+
+
+def _bound(node: Expr, names: Vocabulary, length: int | None) -> Expr:
+    if names.arrows_alone:
+        names.symbols += [name for name in names_in(node) if not names.knows(name)]
+    elif isinstance(node, Name) and not names.knows(node.name) and length is not None:
+        hint = f"The data has {length} values: add the line {node.name} = {length}."
+        raise NotationError(f"unknown name {spell(node)}", hint=hint)
+    resolver = Resolver(names)
+    if any(name in names.symbols for name in names_in(node)):
+        return resolver.expression(node)
+    value = resolver.constant(node)
+    if abs(value) > limits.PLATE_LENGTH:
+        raise LimitError(f"a plate has at most {limits.PLATE_LENGTH:,} members")
+    if value % 1:
+        raise NotationError(f"a plate counts whole numbers, and {spell(node)} is not one")
+    return number(int(value))
+
+
+def _with_implied_plate(
+    statement: Statement, others: Sequence[Statement], names: Vocabulary, lengths: Mapping[str, int]
+) -> Statement:
+    """`y ~ Normal(μ, σ)` with a list of data is `y[i] ~ Normal(μ, σ) for i in 1..N`, and lists in it take the index."""
+    if not (isinstance(statement, LawLine) and isinstance(statement.target, Name) and statement.target.name in lengths):
+        return statement
+    law = statement.rivals[0]
+    family = family_named(law.function) if isinstance(law, Apply) else None
+    if family in ("Dirichlet", "Multinomial"):
+        return statement
+    name, used = statement.target.name, names_in(*statement.expressions())
+    plated = {base: other.loops for other in others if len(other.loops) == 1 for base in _indexed_targets(other)}
+    taken = {*used, *names.constants, *names.symbols, *names.domains}
+    letter = next((letter for letter in "ijkmt" if letter not in taken), "i'")
+    own = Plate(letter, number(1), number(lengths[name]))
+    plate = next((plated[each][0] for each in used if each in plated), own)
+    lists = {each for each in used if each in plated or isinstance(names.constants.get(each), Series)}
+    lists = {name} if family in VECTOR_FAMILIES else lists | {name}
+
+    def with_index(node: Expr) -> Expr:
+        return Index(node.name, (Name(plate.index),)) if isinstance(node, Name) and node.name in lists else node
+
+    return replace(statement.mapped(partial(rewrite, rule=with_index)), loops=(plate,))
+
+
+def _indexed_targets(statement: Statement) -> list[str]:
+    targets = (statement.target,) if isinstance(statement, Assignment) else statement.declares()
+    return [target.name for target in targets if isinstance(target, Index)]
+
+
+def _nodes(statement: Statement) -> Iterator[Expr]:
+    return (node for expression in statement.expressions() for node in walk(expression))
+
+
+def _require_equal_lengths(looped: Sequence[Statement], names: Vocabulary) -> None:
+    """A list must be as long as the furthest that plates read it: a longer one is a slip too."""
+    furthest: dict[str, tuple[int, Statement]] = {}
+    computed: set[str] = set()
+    for statement in looped:
+        ends: dict[Expr, int] = {Name(loop.index): loop.span[-1] for loop in statement.loops if loop.span}
+        for node in _nodes(statement):
+            if isinstance(node, Index) and isinstance(names.constants.get(node.name), Series):
+                names.used.add(node.name)
+                if node.indices[0] not in ends:
+                    computed.add(node.name)
+                elif ends[node.indices[0]] > furthest.get(node.name, (0,))[0]:
+                    furthest[node.name] = (ends[node.indices[0]], statement)
+            if isinstance(node, Index):
+                names.used.update(names_in(*node.indices))
+    for name, (end, statement) in furthest.items():
+        series = names.constants[name]
+        if isinstance(series, Series) and len(series) != end and name not in computed:
+            raise ModelError(f"{name} has {len(series)} values, but its plate has {end}", place=statement.place)
+
+
+def _regular_plates(
+    statements: Sequence[Statement], names: Vocabulary, lengths: Mapping[str, int]
+) -> dict[str, tuple[Plate, ...]] | None:
+    """Each plated variable's plates, if every line treats all members of a plate alike."""
+    plated = {name for statement in statements for name in _indexed_targets(statement)}
+    vectors = {name for each in statements for name in names_in(*each.declares())} - plated
+    plates: dict[str, tuple[Plate, ...]] = {}
+    for statement in statements:
+        loops: dict[Expr, Plate] = {Name(loop.index): loop for loop in statement.loops}
+        if loops and (isinstance(statement, TableLine) or any(each.low != number(1) for each in statement.loops)):
+            return None
+        for node in _nodes(statement) if loops else ():
+            if not isinstance(node, Index) or node.name in (*names.constants, *names.symbols):
+                continue
+            if node.name in vectors or node.name not in plated or not all(index in loops for index in node.indices):
+                return None
+            own = tuple(loops[index] for index in node.indices)
+            if plates.setdefault(node.name, own) != own or (len(own) > 1 and node.name in lengths):
+                return None
+        if loops and not isinstance(statement, ArrowLine):
+            targets = _indexed_targets(statement)
+            if not targets or len(plates.get(targets[0], ())) != len(loops):
+                return None
+            if isinstance(statement, Assignment) and targets[0] in names.domains:
+                return None
+    if any(_names_a_member(statement, statements, plates) for statement in statements):
+        return None
+    return {name: own for name, own in plates.items() if name in names.domains}
+
+
+def _names_a_member(statement: Statement, others: Sequence[Statement], plates: Mapping[str, tuple[Plate, ...]]) -> bool:
+    if isinstance(statement, LabelLine | FileNode) or (isinstance(statement, NamesLine) and statement.key == "symbols"):
+        return False
+    mentioned = names_in(*statement.expressions())
+    if isinstance(statement, Assignment):
+        # `d = θ1 - θ2` only asks about members, unless the model goes on to use it.
+        uses = (
+            names_in(*other.expressions())
+            for other in others
+            if other is not statement and not isinstance(other, LabelLine)
+        )
+        if len(mentioned) > 1 and not any(mentioned[0] in used for used in uses):
+            mentioned = mentioned[:1]
+    families = (family_of(name, depth) for name in mentioned for depth in (1, 2, 3))
+    return any(family and within(family[1], plates.get(family[0], ())) for family in families)
+
+
+def _written_out(statements: Sequence[Statement], names: Vocabulary) -> Iterator[Statement]:
+    families: dict[str, int] = {}
+    declared: dict[str, None] = {}
+    for statement in statements:
+        families |= {each.name: len(each.indices) for each in statement.declares() if isinstance(each, Index)}
+        with at(statement.place):
+            for position in positions(statement.loops):
+                copy = statement
+                if statement.loops:
+                    change = partial(at_indices, values=position, constants=names.constants)
+                    copy = replace(statement.mapped(change), loops=())
+                declared |= dict.fromkeys(names_in(*copy.declares()))
+                require_unrollable(len(declared))
+                yield copy
+    for base, depth in families.items():
+        found = ((family[1], name) for name in declared if (family := family_of(name, depth)) and family[0] == base)
+        names.members[base] = tuple(name for _, name in sorted(found))

@@ -1,0 +1,213 @@
+"""From a block's text to a Problem."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import MappingProxyType
+
+from bayes_core import limits
+from bayes_core.errors import BayesError, LimitError, NotationError, Place, at, did_you_mean, noting, raise_all
+from bayes_core.expressions import Expr, Name
+from bayes_core.files import Origin, decode, read_bytes
+from bayes_core.model import Model, Table
+from bayes_core.notation.aliases import Aliases
+from bayes_core.notation.asking import QuestionReader
+from bayes_core.notation.build import build_model, target_name
+from bayes_core.notation.controls import Control, read_controls
+from bayes_core.notation.lines import OptionLine, split_block
+from bayes_core.notation.parser import parse_list
+from bayes_core.notation.settings import Settings, read_settings
+from bayes_core.notation.statements import read_statements
+from bayes_core.notation.states import states_labelled
+from bayes_core.notation.syntax import Assignment, FileNode, NamesLine, QuestionLine, Statement
+from bayes_core.notation.values import one_value
+from bayes_core.notation.vocabulary import Vocabulary
+from bayes_core.options import Options
+from bayes_core.questions import Question
+
+_DEFAULTS = Options()
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A block, read and checked. `statements` are what a later block takes over with `use:`."""
+
+    model: Model
+    questions: tuple[Question, ...]
+    options: Options
+    source: str
+    controls: tuple[Control, ...]
+    origin: Origin
+    statements: tuple[Statement, ...]
+    asked: tuple[QuestionLine, ...]
+    names: Vocabulary
+
+    def read_question(self, text: str, place: Place) -> Question:
+        """A further question about this model, as prose asks it."""
+        with at(place):
+            lines, options = split_block(text, place.file, place.line)
+            found = [each for line in lines for each in read_statements(line, self.origin)]
+            if options or len(found) != 1 or not isinstance(found[0], QuestionLine):
+                raise NotationError(f"{text} is not one question", hint="Write as in P(B | J, M).")
+        return QuestionReader(self.model, self.names).read(Aliases.of(self.statements).settled(found[0]))
+
+    def frame(self, positions: Sequence[int]) -> Problem:
+        """The problem with each control at one of its values. Checks hold for the typed values only."""
+        layer = max((statement.layer for statement in self.statements), default=0) + 1
+        moved = [_setting(each, at, layer, self.origin) for each, at in zip(self.controls, positions, strict=True)]
+        model, names = build_model([*self.statements, *moved])
+        questions = _read_questions([replace(line, check=None) for line in self.asked], model, names)
+        return replace(self, model=model, questions=questions, names=names)
+
+
+def read_problem(
+    text: str,
+    origin: Origin | None = None,
+    *,
+    named: Mapping[str, Problem] = MappingProxyType({}),
+    defaults: Options = _DEFAULTS,
+) -> Problem:
+    origin = origin or Origin()
+    with at(Place(origin.file, origin.first_line)):
+        statements, settings = _read_layers(text, origin, named, defaults, ())
+        controls = read_controls(settings.varied)
+        statements += _first_values(controls, statements, origin)
+        aliases = Aliases.of(statements)
+        statements = [aliases.settled(statement) for statement in statements]
+        asked = [statement for statement in statements if isinstance(statement, QuestionLine)]
+        statements = [statement for statement in statements if not isinstance(statement, QuestionLine)]
+        model, names = build_model(statements)
+        if not model.variables:
+            raise NotationError("the block has no model", hint="Give tables, arrows or distributions, or write use: …")
+        questions = _read_questions(asked, model, names)
+        if questions:
+            _refuse_unused_constants(statements, names)
+        options = settings.options
+        if order := settings.lines.get("order"):
+            options = replace(options, order=_elimination_order(order, aliases, names))
+        placed = tuple(_placed(control, statements, aliases, model, names) for control in controls)
+    return Problem(model, questions, options, text, placed, origin, tuple(statements), tuple(asked), names)
+
+
+def _read_layers(
+    text: str, origin: Origin, named: Mapping[str, Problem], defaults: Options, chain: tuple[Path, ...]
+) -> tuple[list[Statement], Settings]:
+    lines, option_lines = split_block(text, origin.file, origin.first_line)
+    errors: list[BayesError] = []
+    own: list[Statement] = []
+    for line in lines:
+        with noting(errors, line.place):
+            own += read_statements(line, origin)
+    raise_all(errors)
+    settings = read_settings(option_lines, defaults)
+    own += settings.statements
+    if (use := settings.lines.get("use")) is None:
+        return own, settings
+    with at(use.place):
+        used = _used(use, origin, named, chain)
+    layer = max((statement.layer for statement in used), default=0) + 1
+    return used + [replace(statement, layer=layer) for statement in own], settings
+
+
+def _used(use: OptionLine, origin: Origin, named: Mapping[str, Problem], chain: tuple[Path, ...]) -> list[Statement]:
+    name = use.value.strip('"“”')
+    if name in named:
+        return list(named[name].statements)
+    if "." not in name:
+        hint = did_you_mean(name, named) or f"Put name: {name} in an earlier block of this page, or give a file's path."
+        raise NotationError(f"no earlier block is named {name}", hint=hint)
+    path = origin.files.locate(origin.folder, name)
+    if path.suffix.lower() != ".bayes":
+        return _network_file(path, origin.beside(name).file, use.place)
+    if path in chain:
+        raise NotationError(f"{name} uses itself: {' -> '.join(each.name for each in (*chain, path))}")
+    if len(chain) >= limits.USE_DEPTH:
+        raise LimitError(f"files use one another more than {limits.USE_DEPTH} deep")
+    statements, _ = _read_layers(decode(read_bytes(path)), origin.beside(name), {}, _DEFAULTS, (*chain, path))
+    return [statement for statement in statements if not isinstance(statement, QuestionLine)]
+
+
+def _network_file(path: Path, shown: str, place: Place) -> list[Statement]:
+    from bayes_core.network.formats import read_network
+
+    try:
+        network = read_network(path)
+    except BayesError as error:
+        error.place = error.place and replace(error.place, file=shown)
+        raise
+    return [
+        FileNode(
+            place=place,
+            target=Name(node.name),
+            states=states_labelled(node.states),
+            parents=node.parents,
+            table=Table(node.table),
+        )
+        for node in network.nodes.values()
+    ]
+
+
+def _read_questions(asked: Sequence[QuestionLine], model: Model, names: Vocabulary) -> tuple[Question, ...]:
+    reader = QuestionReader(model, names)
+    errors: list[BayesError] = []
+    questions = []
+    for line in asked:
+        with noting(errors, line.place):
+            questions.append(reader.read(line))
+    raise_all(errors)
+    return tuple(questions)
+
+
+def _refuse_unused_constants(statements: Sequence[Statement], names: Vocabulary) -> None:
+    top = max(statement.layer for statement in statements)
+    for line in statements:
+        if isinstance(line, Assignment) and line.layer == top:
+            name = target_name(line)
+            if name in names.constants and name not in names.used:
+                hint = did_you_mean(name, [*names.domains, *names.members])
+                hint = hint if hint and hint.startswith("Did") else "Use it or take the line out."
+                raise NotationError(f"nothing uses the constant {name}", hint=hint, place=line.place)
+
+
+def _elimination_order(line: OptionLine, aliases: Aliases, names: Vocabulary) -> tuple[str, ...]:
+    with at(line.place):
+        listed = aliases.settled(NamesLine(place=line.place, key=line.key, names=parse_list(line.value))).names
+        if len(set(listed)) != len(listed):
+            raise NotationError("order names a variable twice")
+        return names.variables_in(listed)
+
+
+def _setting(control: Control, position: int, layer: int, origin: Origin) -> Assignment:
+    target, value = Name(control.name), control.values[position]
+    return Assignment(place=control.place, layer=layer, target=target, values=(value,), origin=origin)
+
+
+def _first_values(controls: Sequence[Control], statements: Sequence[Statement], origin: Origin) -> list[Statement]:
+    """A varied name that has no value of its own starts at the first of the list."""
+    assigned = {target_name(each) for each in statements if isinstance(each, Assignment)}
+    layer = max((statement.layer for statement in statements), default=0)
+    return [_setting(control, 0, layer, origin) for control in controls if control.name not in assigned]
+
+
+def _placed(
+    control: Control, statements: Sequence[Statement], aliases: Aliases, model: Model, names: Vocabulary
+) -> Control:
+    """Gives a control its resolved values, and starts it at the block's own."""
+    name = aliases.in_file.get(control.name, control.name)
+    with at(control.place):
+        own = [each for each in statements if isinstance(each, Assignment) and target_name(each) == name][-1]
+        is_one = name in names.constants or name in model.data
+        if not is_one or len(own.values) > 1 or name in names.plates:
+            raise NotationError(f"{name} is not one number or one observation, so it cannot vary")
+
+        def resolved(value: Expr) -> Expr:
+            return one_value(name, names.domains.get(name), value, names)
+
+        values, current = [resolved(value) for value in control.values], resolved(own.values[0])
+        if current not in values:
+            raise NotationError(
+                f"the values of vary leave out the one on line {own.place.line}", hint="Add it to them."
+            )
+    return replace(control, target=Name(name), initial=values.index(current))

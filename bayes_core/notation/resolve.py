@@ -1,0 +1,250 @@
+"""Turns a parsed expression into one whose every name is known, with derived quantities written out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from bayes_core.errors import NotationError, did_you_mean
+from bayes_core.evaluation import FUNCTIONS, Scalar, evaluate_scalar
+from bayes_core.expressions import (
+    Binary,
+    Call,
+    Compare,
+    Comparison,
+    Expr,
+    Index,
+    Infinity,
+    Is,
+    Logic,
+    Name,
+    Negate,
+    Not,
+    Number,
+    State,
+    names_in,
+    number,
+    substitute,
+)
+from bayes_core.model import States
+from bayes_core.names import family_of
+from bayes_core.notation.families import family_named
+from bayes_core.notation.parser import require_shallow
+from bayes_core.notation.states import find_state, state_of
+from bayes_core.notation.syntax import INTERVAL_SHAPES, Apply, Form
+from bayes_core.notation.unroll import at_indices
+from bayes_core.notation.vocabulary import Definition, Vocabulary, within
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+
+_INFINITY = ("inf", "infinity")
+
+
+def as_number(value: Scalar) -> Number:
+    return Number(value if isinstance(value, Fraction) else Fraction(f"{value:.15g}"))
+
+
+@dataclass(frozen=True, slots=True)
+class Resolver:
+    """`indices` are those of the statement's plates. `ask` reads a question that stands inside arithmetic."""
+
+    names: Vocabulary
+    indices: Sequence[str] = ()
+    ask: Callable[[Apply], Expr | None] | None = None
+
+    def expression(self, node: Expr) -> Expr:
+        resolved = self._resolved(node)
+        if self.names.definitions:
+            require_shallow(resolved)
+        return resolved
+
+    def is_constant(self, resolved: Expr) -> bool:
+        return all(name in self.names.constants for name in names_in(resolved))
+
+    def constant(self, node: Expr) -> Scalar:
+        resolved = self.expression(node)
+        if not self.is_constant(resolved):
+            name = next(name for name in names_in(resolved) if name not in self.names.constants)
+            raise NotationError(f"a fixed number is needed here, and {name} is not one")
+        return evaluate_scalar(resolved, self.names.constants)
+
+    def condition(self, node: Expr) -> Expr:
+        resolved = self.expression(node)
+        if isinstance(resolved, Is | Compare | Not | Logic):
+            return resolved
+        if (states := self._states(resolved)) and states.yes_no:
+            return Is(resolved, (states.truth(True),))
+        if self._is_bare(resolved):
+            return Is(resolved, (State("true", Fraction(1)),))
+        raise NotationError(
+            f"{spell(node)} is not a yes/no variable or a condition",
+            hint=f"Say which value is meant, as in {spell(node)} = {states.labels[0] if states else 1}.",
+        )
+
+    def _states(self, node: Expr) -> States | None:
+        return self.names.states(node)
+
+    def _is_bare(self, node: Expr) -> bool:
+        """A variable of arrows alone, which may take any state."""
+        owner = self.names.owner(node.name) if isinstance(node, Name | Index) else None
+        return self.names.arrows_alone and owner is not None and self.names.domains[owner] is None
+
+    def _resolved(self, node: Expr) -> Expr:
+        match node:
+            case Number() | Infinity():
+                return node
+            case Name():
+                return self._name(node)
+            case Index():
+                return self._index(node)
+            case Binary() | Negate():
+                return node.with_children(tuple(map(self._resolved, node.children())))
+            case Not(operand):
+                return self._opposite(self.condition(operand))
+            case Logic(_, operands):
+                conditions = tuple(map(self.condition, operands))
+                return conditions[0] if len(conditions) == 1 else node.with_children(conditions)
+            case Compare((left, right), ("=",)):
+                return self._equality(left, right)
+            case Compare((left, right), ("!=",)):
+                return self._opposite(self._equality(left, right))
+            case Compare():
+                return node.with_children(tuple(map(self._resolved, node.children())))
+            case Form("in", (subject, options)):
+                return self._membership(subject, options)
+            case Apply():
+                return self._applied(node)
+        raise NotationError("a list or a range cannot stand here")
+
+    def _name(self, node: Name) -> Expr:
+        names, name = self.names, node.name
+        if name in self.indices or name in names.symbols:
+            return Name(name)
+        if self._is_many(name):
+            raise NotationError(
+                f"{name} has many values, and one is needed here", hint=f"Write {name}[i] or {name}[1]."
+            )
+        if name in names.constants:
+            names.used.add(name)
+            return Name(name)
+        if name in names.definitions:
+            return names.definitions[name].expression
+        if names.owner(name):
+            return Name(name)
+        for depth in (1, 2):
+            if (family := family_of(name, depth)) and (member := self._member(*family)):
+                return member
+        if names.knows(name + "²"):
+            return Call("sqrt", self._name(Name(name + "²")))
+        if capital := names.long_for(name):
+            return Name(capital)
+        if name.lower() in _INFINITY:
+            return Infinity()
+        raise names.unknown(name, node.written)
+
+    def _is_many(self, name: str) -> bool:
+        names = self.names
+        definition = names.definitions.get(name)
+        is_list = isinstance(names.constants.get(name), Series) or bool(definition and definition.plates)
+        return is_list or name in names.plates or name in names.members or name in names.vectors
+
+    def _member(self, base: str, position: tuple[int, ...]) -> Expr | None:
+        indices = tuple(map(number, position))
+        if isinstance(self.names.constants.get(base), Series) and len(position) == 1:
+            self.names.used.add(base)
+            return as_number(evaluate_scalar(Index(base, indices), self.names.constants))
+        if (definition := self.names.definitions.get(base)) and within(position, definition.plates):
+            return self._instance(definition, indices)
+        return None
+
+    def _instance(self, definition: Definition, indices: tuple[Expr, ...]) -> Expr:
+        values = {plate.index: index for plate, index in zip(definition.plates, indices, strict=True)}
+        return at_indices(substitute(definition.expression, values), {}, self.names.constants)
+
+    def _index(self, node: Index) -> Expr:
+        names, indices = self.names, tuple(map(self._resolved, node.indices))
+        if isinstance(series := names.constants.get(node.name), Series) and series and len(indices) == 1:
+            names.used.add(node.name)
+            return at_indices(Index(node.name, indices), {}, names.constants)
+        if isinstance(folded := at_indices(Index(node.name, indices), {}, names.constants), Name):
+            return self._name(folded)
+        if (definition := names.definitions.get(node.name)) and len(definition.plates) == len(indices):
+            return self._instance(definition, indices)
+        is_plain = all(isinstance(index, Name) and index.name in self.indices for index in indices)
+        if node.name in names.symbols or (is_plain and (node.name in names.plates or node.name in names.vectors)):
+            return Index(node.name, indices)
+        if names.knows(node.name + "²"):
+            return Call("sqrt", self._index(Index(node.name + "²", node.indices)))
+        if self._is_many(node.name):
+            raise NotationError(f"the index of {spell(node)} must be a number or the index of a plate")
+        if names.knows(node.name):
+            raise NotationError(f"{node.name} is one value, so it takes no index")
+        raise names.unknown(node.name)
+
+    def _opposite(self, condition: Expr) -> Expr:
+        match condition:
+            case Is(variable, (state,)) if (states := self._states(variable)) and len(states.states) == 2:
+                return Is(variable, tuple(other for other in states.states if other != state))
+            case Is(variable, (State("true"),)) if self._is_bare(variable):
+                return Is(variable, (State("false", Fraction(0)),))
+            case Compare(operands, ("=",)):
+                return Compare(operands, ("!=",))
+        return Not(condition)
+
+    def _equality(self, left: Expr, right: Expr) -> Expr:
+        for variable, value in ((left, right), (right, left)):
+            if isinstance(variable, Name | Index) and (states := self._states(variable)):
+                return self._in_state(self._resolved(variable), states, value)
+            if self._is_bare(variable) and isinstance(value, Name | Number) and not self._is_bare(value):
+                state = State(spell(value), value.value if isinstance(value, Number) else None)
+                return Is(self._resolved(variable), (state,))
+        return Compare((self._resolved(left), self._resolved(right)), ("=",))
+
+    def _in_state(self, variable: Expr, states: States, value: Expr) -> Expr:
+        name = names_in(variable)[0]
+        is_label = isinstance(value, Number) or (isinstance(value, Name) and not self._stands_for_something(value))
+        if is_label or find_state(name, states, value):
+            return Is(variable, (state_of(name, states, value),))
+        other = self._resolved(value)
+        if self.is_constant(other):
+            return Is(variable, (state_of(name, states, as_number(evaluate_scalar(other, self.names.constants))),))
+        theirs = self._states(other)
+        if theirs is None or all(state.number is not None for state in states.states + theirs.states):
+            return Compare((variable, other), ("=",))
+        pairs = [(mine, their) for mine in states.states for their in theirs.states if mine.label == their.label]
+        if not pairs:
+            raise NotationError(f"{spell(variable)} and {spell(other)} have no state in common")
+        return Logic("or", tuple(Logic("and", (Is(variable, (a,)), Is(other, (b,)))) for a, b in pairs))
+
+    def _stands_for_something(self, node: Name) -> bool:
+        return self.names.knows(node.name) or node.name in self.indices or self.names.owner(node.name) is not None
+
+    def _membership(self, subject: Expr, options: Expr) -> Expr:
+        match options:
+            case Form("{}", (Form("..") as span,)):
+                return self._membership(subject, span)
+            case Form("{}", items) if items:
+                tests = tuple(dict.fromkeys(self._equality(subject, item) for item in items))
+                if all(isinstance(test, Is) for test in tests):
+                    states = tuple(test.states[0] for test in tests if isinstance(test, Is))
+                    return Is(self._resolved(subject), states)
+                return tests[0] if len(tests) == 1 else Logic("or", tests)
+            case Form(shape, (low, high)) if shape in (*INTERVAL_SHAPES, ".."):
+                signs: tuple[Comparison, ...] = ("<" if shape[0] == "(" else "<=", "<" if shape[1] == ")" else "<=")
+                return Compare(tuple(map(self._resolved, (low, subject, high))), signs)
+        raise NotationError("after in come states or a range", hint="Write {A, B}, 1..5 or (0.5, 0.8).")
+
+    def _applied(self, node: Apply) -> Expr:
+        function = "log" if node.function == "ln" else node.function
+        if function in FUNCTIONS:
+            if len(node.arguments) != 1 or node.given:
+                raise NotationError(f"{node.function} takes one argument")
+            return Call(function, self._resolved(node.arguments[0]))
+        if self.ask and (asked := self.ask(node)):
+            return asked
+        if self.names.knows(function):
+            raise NotationError(f"{function} is not a function", hint=f"To multiply, write {function} * (…).")
+        if family_named(function):
+            raise NotationError(f"the distribution {function} cannot stand here", hint=f"Write X ~ {function}(…).")
+        raise NotationError(f"unknown function {function}", hint=did_you_mean(function, FUNCTIONS))

@@ -1,0 +1,103 @@
+"""Reads lists of states and ranges, and finds the state that an author means."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+from bayes_core import limits
+from bayes_core.errors import LimitError, ModelError, NotationError, did_you_mean
+from bayes_core.evaluation import Scalar
+from bayes_core.expressions import Expr, Name, Number, State
+from bayes_core.model import Domain, Integers, Interval, States
+from bayes_core.names import canonical
+from bayes_core.notation.syntax import INTERVAL_SHAPES, Form
+from bayes_core.spelling import spell
+
+_TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
+_INITIALS = {"t": 1, "f": 0}
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
+
+
+def states_labelled(labels: Sequence[str]) -> States:
+    words = sorted(label.lower() for label in labels)
+    if words in (["false", "true"], ["no", "yes"]):
+        return States(tuple(State(label, Fraction(_TRUTHS[label.lower()])) for label in labels), yes_no=True)
+    return States(tuple(State(label, Fraction(label) if _PLAIN_NUMBER.fullmatch(label) else None) for label in labels))
+
+
+def listed_states(integers: Integers) -> States:
+    if integers.high - integers.low >= limits.TYPED_TABLE_CELLS:
+        raise LimitError(f"a variable in a table has at most {limits.TYPED_TABLE_CELLS:,} states")
+    return States(tuple(State(str(value), Fraction(value)) for value in range(integers.low, integers.high + 1)))
+
+
+def read_domain(node: Expr, constant: Callable[[Expr], Scalar]) -> Domain:
+    match node:
+        case Form("..", (low, high)) | Form("{}", (Form("..", (low, high)),)):
+            return _integers(constant(low), constant(high))
+        case Form("{}", items) if items:
+            return _states(items)
+        case Form(shape, (low, high)) if shape in INTERVAL_SHAPES:
+            interval = Interval(constant(low), constant(high))
+            if not interval.low < interval.high:
+                raise ModelError(f"the range from {spell(low)} to {spell(high)} is empty")
+            return interval
+    raise NotationError("after in come states or a range", hint="Write {A, B, C}, 1..1000 or (0, ∞).")
+
+
+def _integers(low: Scalar, high: Scalar) -> Integers:
+    if math.inf in (abs(low), abs(high)) or high - low >= limits.STATES:
+        raise LimitError(f"a range of whole numbers has at most {limits.STATES:,} values")
+    if low % 1 or high % 1:
+        raise NotationError("a..b counts whole numbers", hint="For every number between them, write (a, b).")
+    if low > high:
+        raise ModelError(f"the range {low}..{high} is empty")
+    return Integers(int(low), int(high))
+
+
+def _states(items: tuple[Expr, ...]) -> States:
+    seen: set[Expr] = set()
+    for item in items:
+        if not isinstance(item, Name | Number):
+            raise NotationError(f"{spell(item)} is not a state", hint='A state with signs in it goes in quotes: "<5".')
+        if item in seen:
+            raise ModelError(f"the state {spell(item)} is listed twice")
+        seen.add(item)
+    named = states_labelled([spell(item) for item in items])
+    pairs = zip(named.states, items, strict=True)
+    states = tuple(State(state.label, item.value) if isinstance(item, Number) else state for state, item in pairs)
+    return States(states, named.yes_no)
+
+
+def find_state(variable: str, domain: States, node: Expr) -> State | None:
+    """By its label or its number, never by its position. A yes/no `J` also takes `j`, `yes`, `T` and the like."""
+    if isinstance(node, Number):
+        return next((state for state in domain.states if state.number == node.value), None)
+    if not isinstance(node, Name):
+        return None
+    written = spell(node)
+    same = (state for state in domain.states if state.label == written)
+    alike = (state for state in domain.states if canonical(state.label) == node.name)
+    if found := next(same, None) or next(alike, None):
+        return found
+    if not domain.yes_no:
+        return None
+    truth = (_TRUTHS | _INITIALS).get(written.lower())
+    if node.name in (variable, variable.lower()):
+        if truth == 0:
+            raise NotationError(f"{written} could mean false, or that {variable} is true", hint="Write true or false.")
+        truth = 1
+    return None if truth is None else domain.truth(bool(truth))
+
+
+def state_of(variable: str, domain: States, node: Expr) -> State:
+    state = find_state(variable, domain, node)
+    if state is None:
+        hint = did_you_mean(spell(node), domain.labels)
+        if domain.yes_no:
+            hint = f"{variable} is a yes/no variable. To give it other states, add a line: {variable} in {{…}}"
+        raise ModelError(f"{spell(node)} is not a state of {variable}", hint=hint)
+    return state

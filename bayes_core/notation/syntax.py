@@ -1,0 +1,185 @@
+"""What the parser gives: statements, and the forms of expression that do not outlive reading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+from bayes_core.errors import Place
+from bayes_core.expressions import Expr
+from bayes_core.files import Origin
+from bayes_core.model import Plate, States, Table
+from bayes_core.questions import Check
+
+
+@dataclass(frozen=True, slots=True)
+class Apply(Expr):
+    """`function(arguments | given)`: a probability, a distribution or a function of numbers."""
+
+    function: str
+    arguments: tuple[Expr, ...]
+    given: tuple[Expr, ...] = ()
+
+    def children(self) -> tuple[Expr, ...]:
+        return self.arguments + self.given
+
+    def with_children(self, children: tuple[Expr, ...]) -> Expr:
+        return Apply(self.function, children[: len(self.arguments)], children[len(self.arguments) :])
+
+
+@dataclass(frozen=True, slots=True)
+class Form(Expr):
+    """Items held by `shape`: brackets such as "{}" or "[)", or one of "..", "in", "->", "*" and "⊥"."""
+
+    shape: str
+    items: tuple[Expr, ...] = ()
+
+    def children(self) -> tuple[Expr, ...]:
+        return self.items
+
+    def with_children(self, children: tuple[Expr, ...]) -> Expr:
+        return Form(self.shape, children)
+
+
+INTERVAL_SHAPES = ("()", "[]", "(]", "[)")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    """A line of a used model has a lower `layer` than the lines that may replace it."""
+
+    place: Place
+    loops: tuple[Plate, ...] = ()
+    layer: int = 0
+
+    def declares(self) -> tuple[Expr, ...]:
+        """The random variables that this statement brings in."""
+        return ()
+
+    def expressions(self) -> Iterator[Expr]:
+        found: list[Expr] = []
+
+        def keep(expression: Expr) -> Expr:
+            found.append(expression)
+            return expression
+
+        self.mapped(keep)
+        return iter(found)
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> Self:
+        """A copy with each of its expressions changed, those of its loops aside."""
+
+        def visit(value: Any) -> Any:
+            if isinstance(value, Expr):
+                return change(value)
+            if isinstance(value, Row):
+                return Row(value.place, visit(value.labels), visit(value.values))
+            return tuple(map(visit, value)) if type(value) is tuple else value
+
+        return replace(self, **{each.name: visit(getattr(self, each.name)) for each in fields(self)})
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DomainLine(Statement):
+    target: Expr
+    domain: Expr
+
+    def declares(self) -> tuple[Expr, ...]:
+        return (self.target,)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    place: Place
+    labels: tuple[Expr, ...]
+    values: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TableLine(Statement):
+    """`P(subject | conditions) = values`, or labelled rows. `target` is the variable in `subject`."""
+
+    target: Expr
+    subject: Expr
+    conditions: tuple[Expr, ...]
+    values: tuple[Expr, ...]
+    rows: tuple[Row, ...]
+
+    def declares(self) -> tuple[Expr, ...]:
+        return (self.target,)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FileNode(Statement):
+    """A variable of another tool's network file."""
+
+    target: Expr
+    states: States
+    parents: tuple[str, ...]
+    table: Table
+
+    def declares(self) -> tuple[Expr, ...]:
+        return (self.target,)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LawLine(Statement):
+    """`target | stated ~ rival vs rival`."""
+
+    target: Expr
+    stated: tuple[Expr, ...]
+    rivals: tuple[Expr, ...]
+
+    def declares(self) -> tuple[Expr, ...]:
+        return (self.target,)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class KernelLine(Statement):
+    target: Expr
+    joint: tuple[Expr, ...]
+    expression: Expr
+
+    def declares(self) -> tuple[Expr, ...]:
+        return (self.target,)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ArrowLine(Statement):
+    source: Expr
+    target: Expr
+    bidirected: bool
+
+    def declares(self) -> tuple[Expr, ...]:
+        return (self.source, self.target)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Assignment(Statement):
+    """Data, a constant or a derived quantity. `origin` is where a `column(…)` looks for its file."""
+
+    target: Expr
+    values: tuple[Expr, ...]
+    origin: Origin
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LabelLine(Statement):
+    target: Expr
+    translations: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NamesLine(Statement):
+    """`symbols:` or `unobserved:`."""
+
+    key: str
+    names: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QuestionLine(Statement):
+    text: str
+    asked: Expr
+    check: Check | None

@@ -1,0 +1,261 @@
+"""Assembles a variable's table from the lines that give its cells, rows and columns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import groupby, product
+
+import numpy as np
+
+from bayes_core import limits
+from bayes_core.errors import LimitError, ModelError, NotationError, Place, at
+from bayes_core.evaluation import evaluate_scalar
+from bayes_core.expressions import Binary, Compare, Expr, Name, Not, Number, State, names_in, number
+from bayes_core.model import States, Table
+from bayes_core.notation.resolve import Resolver
+from bayes_core.notation.statements import variable_in
+from bayes_core.notation.states import state_of
+from bayes_core.notation.syntax import FileNode, Row, TableLine
+from bayes_core.notation.vocabulary import Vocabulary
+from bayes_core.rounding import rounded
+from bayes_core.spelling import spell
+
+SUM_TOLERANCE = Fraction(1, 10**6)
+Cell = Fraction | float | Expr
+Setting = tuple[State, ...]
+
+
+def read_table(child: str, lines: Sequence[TableLine | FileNode], names: Vocabulary) -> tuple[tuple[str, ...], Table]:
+    """The parents and the table. Rows that the top layer leaves out come from a used model with the same parents."""
+    layers = [list(group) for _, group in groupby(sorted(lines, key=lambda line: -line.layer), lambda line: line.layer)]
+    top = layers[0][0]
+    parents = _parents(top, names)
+    table = _Assembly(child, parents, names, top.place)
+    if isinstance(top, FileNode):
+        for name, size in zip((*parents, child), top.table.cells.shape, strict=True):
+            if len(table.states(name).states) != size:
+                raise ModelError(f"the states of {name} no longer fit the table of {child}", place=top.place)
+        return parents, top.table
+    rows: dict[Setting, list[Cell]] = {}
+    for layer in layers:
+        if layer[0] is top or set(_parents(layer[0], names)) == set(parents):
+            rows = table.rows_of(layer) | rows
+        if len(rows) == table.row_count:
+            break
+    return parents, table.completed(rows)
+
+
+def _parents(line: TableLine | FileNode, names: Vocabulary) -> tuple[str, ...]:
+    if isinstance(line, FileNode):
+        return line.parents
+    with at(line.place):
+        parents = tuple(_variable(term, names) for term in line.conditions)
+        for parent in parents:
+            if parents.count(parent) > 1:
+                raise NotationError(f"{parent} stands twice after the bar")
+        return parents
+
+
+def _variable(term: Expr, names: Vocabulary) -> str:
+    node = variable_in(term)
+    if not isinstance(node, Name):
+        raise NotationError(f"the index in {spell(term)} has no plate", hint="End the line with: for i in 1..N")
+    name = node.name if node.name in names.domains else names.long_for(node.name)
+    if name is None:
+        if names.knows(node.name):
+            raise NotationError(f"{node.name} is not one random variable, so it cannot be a parent in a table")
+        raise names.unknown(node.name, node.written)
+    return name
+
+
+class _Assembly:
+    def __init__(self, child: str, parents: tuple[str, ...], names: Vocabulary, place: Place) -> None:
+        self.child, self.parents, self.names, self.place = child, parents, names, place
+        with at(place):
+            self.own = self.states(child)
+            self.row_count = math.prod(len(self.states(parent).states) for parent in parents)
+
+    def states(self, name: str) -> States:
+        domain = self.names.domains[name]
+        if not isinstance(domain, States):
+            raise ModelError(
+                f"{name} has no list of states, so it cannot stand in a table",
+                hint=f"Write {name} in {{…}}, or give {self.child} a distribution: {self.child} ~ Bernoulli(…).",
+            )
+        return domain
+
+    def rows_of(self, lines: Sequence[TableLine | FileNode]) -> dict[Setting, list[Cell]]:
+        if self.row_count * len(self.own.states) > limits.TYPED_TABLE_CELLS:
+            cause = f"the table of {self.child} has more than {limits.TYPED_TABLE_CELLS:,} cells"
+            raise LimitError(cause, place=self.place)
+        typed: dict[Setting, dict[State, Cell]] = {}
+        places: dict[Setting, Place] = {}
+        for line in lines:
+            if isinstance(line, FileNode):
+                return self._file_rows(line)
+            with at(line.place):
+                if set(parents := _parents(line, self.names)) != set(self.parents):
+                    raise ModelError(
+                        f"this line gives {self.child} the parents {{{', '.join(parents)}}}, "
+                        f"but line {lines[0].place.line} gives it {{{', '.join(self.parents)}}}",
+                        hint="To check an answer, write == or ≈ instead of =.",
+                    )
+                for place, setting, cells in self._entries(line, parents):
+                    row = tuple(setting[parent] for parent in self.parents)
+                    if typed.setdefault(row, {}).keys() & cells.keys():
+                        raise ModelError(
+                            f"{self._called(row)} is given twice, first on line {places[row].line}",
+                            hint="A list after bare parents fills every row." if len(line.values) > 1 else None,
+                            place=place,
+                        )
+                    typed[row] |= cells
+                    places[row] = place
+        rows = {}
+        for row, cells in typed.items():
+            with at(places[row]):
+                rows[row] = self._finished(row, cells)
+        return rows
+
+    def _file_rows(self, node: FileNode) -> dict[Setting, list[Cell]]:
+        cells = np.moveaxis(
+            node.table.cells, [node.parents.index(each) for each in self.parents], range(len(self.parents))
+        )
+        return dict(zip(self._settings(self.parents), cells.reshape(self.row_count, -1).tolist(), strict=True))
+
+    def _settings(self, parents: Sequence[str]) -> Iterator[Setting]:
+        return product(*(self.states(parent).states for parent in parents))
+
+    def _called(self, row: Setting, state: State | None = None) -> str:
+        given = ", ".join(f"{parent}={each.label}" for parent, each in zip(self.parents, row, strict=True))
+        return f"P({self.child}{f'={state.label}' if state else ''}{f' | {given}' if given else ''})"
+
+    def _state(self, name: str, term: Expr) -> State | None:
+        """The state in `¬A`, `a` or `A = state`; None for a bare name."""
+        match term:
+            case Compare((_, value), _):
+                return self._labelled(name, value)
+            case Not():
+                return self._truth(name, holds=False)
+        return None if names_in(term) == (name,) else self._truth(name, holds=True)
+
+    def _labelled(self, name: str, label: Expr) -> State:
+        if isinstance(label, Not | Compare):
+            if _variable(label, self.names) != name:
+                raise NotationError(f"{spell(label)} stands where a state of {name} belongs")
+            return self._state(name, label) or self._truth(name, holds=True)
+        return state_of(name, self.states(name), label)
+
+    def _truth(self, name: str, *, holds: bool) -> State:
+        states = self.states(name)
+        if not states.yes_no:
+            hint = f"Name a state, as in {name}={states.labels[0]}, or give labelled rows."
+            raise NotationError(f"{name} is not a yes/no variable, so its name alone picks no state", hint=hint)
+        return states.truth(holds)
+
+    def _entries(
+        self, line: TableLine, parents: tuple[str, ...]
+    ) -> Iterator[tuple[Place, dict[str, State], dict[State, Cell]]]:
+        subject = self._state(self.child, line.subject)
+        stated = {parent: self._state(parent, term) for parent, term in zip(parents, line.conditions, strict=True)}
+        fixed = {parent: state for parent, state in stated.items() if state}
+        bare = [parent for parent in parents if parent not in fixed]
+        is_column = len(line.values) > 1 and bare and (subject or self.own.yes_no)
+        if line.rows:
+            for row in line.rows:
+                with at(row.place):
+                    yield self._labelled_entry(row, subject, fixed, bare)
+        elif not is_column:
+            if len(line.values) > 1 and not all(self.states(parent).yes_no for parent in bare):
+                hint = "End the line after =, and give each row on a line of its own, as in easy, high: 0.9, 0.1"
+                raise NotationError(
+                    f"{self.child} is not a yes/no variable, so its table needs labelled rows", hint=hint
+                )
+            setting = fixed | {parent: self._truth(parent, holds=True) for parent in bare}
+            yield line.place, setting, self._cells(subject, line.values)
+        elif fixed and not subject:
+            raise NotationError(
+                f"this list could be one row, or the chance of {self.child} for each state of {', '.join(bare)}",
+                hint=f"For a row, write {bare[0]}=true. For each state, write P({self.child}=true | …).",
+            )
+        else:
+            count = math.prod(len(self.states(parent).states) for parent in bare)
+            if len(line.values) != count:
+                raise ModelError(
+                    f"the table of {self.child} needs {count} numbers, one for each row, but has {len(line.values)}",
+                    hint=f"Give the chance of {self.child} for each state of {', '.join(bare)}, the last changing fastest.",
+                )
+            for states, value in zip(self._settings(bare), line.values, strict=True):
+                yield line.place, fixed | dict(zip(bare, states, strict=True)), self._cells(subject, (value,))
+
+    def _labelled_entry(
+        self, row: Row, subject: State | None, fixed: dict[str, State], bare: list[str]
+    ) -> tuple[Place, dict[str, State], dict[State, Cell]]:
+        if not bare and len(row.labels) == 1 and subject is None:
+            return row.place, fixed, self._cells(self._labelled(self.child, row.labels[0]), row.values)
+        if len(row.labels) != len(bare):
+            raise ModelError(f"this row needs {len(bare)} labels ({', '.join(bare)}), but has {len(row.labels)}")
+        labels = row.labels
+        if all(isinstance(label, Compare) for label in labels):
+            by_name = {_variable(label, self.names): label for label in labels}
+            labels = tuple(by_name[parent] for parent in bare) if by_name.keys() == set(bare) else labels
+        setting = {parent: self._labelled(parent, label) for parent, label in zip(bare, labels, strict=True)}
+        return row.place, fixed | setting, self._cells(subject, row.values)
+
+    def _cells(self, subject: State | None, values: tuple[Expr, ...]) -> dict[State, Cell]:
+        states = self.own.states
+        if len(values) == 1 and (subject or self.own.yes_no):
+            return {subject or self.own.truth(True): self._cell(values[0])}
+        if subject:
+            raise ModelError(f"{self.child}={subject.label} takes one number here, but has {len(values)}")
+        if len(values) != len(states):
+            hint = f"Without a line {self.child} in {{…}}, it is a yes/no variable." if self.own.yes_no else None
+            if len(values) == 1:
+                hint = f"For a prior by formula, write P({self.child}) ∝ {spell(values[0])}."
+            cause = (
+                f"{self.child} has {len(states)} states, but this row has {len(values)} number{'s' * (len(values) > 1)}"
+            )
+            raise ModelError(cause, hint=hint)
+        return dict(zip(states, map(self._cell, values), strict=True))
+
+    def _cell(self, node: Expr) -> Cell:
+        resolver = Resolver(self.names)
+        resolved = node if isinstance(node, Number) else resolver.expression(node)
+        if random := [name for name in names_in(resolved) if self.names.owner(name)]:
+            hint = f"For a chance that depends on it, write {self.child} ~ Bernoulli({spell(node)})."
+            raise NotationError(f"a table holds numbers, and {random[0]} is a random variable", hint=hint)
+        if not resolver.is_constant(resolved):
+            return resolved
+        value = evaluate_scalar(resolved, self.names.constants)
+        if not 0 <= value <= 1:
+            hint = f"For a percentage, write {spell(node)}%." if 1 < value <= 100 else None
+            raise ModelError(f"{spell(node)} is not a probability, which lies between 0 and 1", hint=hint)
+        return value
+
+    def _finished(self, row: Setting, cells: dict[State, Cell]) -> list[Cell]:
+        missing = [state for state in self.own.states if state not in cells]
+        if missing and len(self.own.states) == 2:
+            (known,) = cells.values()
+            cells = cells | {missing[0]: Binary("-", number(1), known) if isinstance(known, Expr) else 1 - known}
+        elif missing:
+            raise ModelError(f"{self._called(row, missing[0])} is missing")
+        ordered = [cells[state] for state in self.own.states]
+        numbers = [cell for cell in ordered if not isinstance(cell, Expr)]
+        if len(numbers) < len(ordered):
+            return ordered
+        total = sum(numbers, Fraction(0))
+        if abs(total - 1) > SUM_TOLERANCE:
+            hint = "Write thirds and the like as fractions: 1/3." if abs(total - 1) <= 0.011 else None
+            raise ModelError(f"the row {self._called(row)} sums to {rounded(total, 7)}, not 1", hint=hint)
+        return [cell / total for cell in numbers]
+
+    def completed(self, rows: dict[Setting, list[Cell]]) -> Table:
+        for row in self._settings(self.parents):
+            if row not in rows:
+                raise ModelError(f"the row {self._called(row)} is missing", place=self.place)
+        flat = [cell for row in self._settings(self.parents) for cell in rows[row]]
+        symbolic = any(isinstance(cell, Expr) for cell in flat)
+        is_exact = symbolic or all(isinstance(cell, Fraction) for cell in flat)
+        shape = [len(self.states(name).states) for name in (*self.parents, self.child)]
+        return Table(np.array(flat, dtype=object if is_exact else np.float64).reshape(shape), symbolic)

@@ -1,0 +1,218 @@
+"""Reads what follows `=`: constants, derived quantities and data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from bayes_core import limits
+from bayes_core.errors import LimitError, ModelError, NotationError, at
+from bayes_core.evaluation import Scalar, evaluate, evaluate_scalar
+from bayes_core.expressions import Compare, Expr, Index, Name, Number, State, names_in, rewrite
+from bayes_core.model import Domain, Integers, Interval, States
+from bayes_core.names import canonical, family_of
+from bayes_core.notation.columns import Column, read_column
+from bayes_core.notation.resolve import Resolver, as_number
+from bayes_core.notation.states import find_state, state_of
+from bayes_core.notation.syntax import Apply, Assignment
+from bayes_core.notation.vocabulary import Definition, Vocabulary
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+
+Listed = Sequence[Expr] | Column | Series
+_LARGEST = 1e300
+
+
+def in_dependency_order(assignments: Mapping[str, Assignment]) -> list[str]:
+    def needs(line: Assignment) -> list[str]:
+        mentioned = () if _is_column(line) else names_in(*line.values)
+        wider = (family[0] for name in mentioned if name not in assignments and (family := family_of(name)))
+        roots = (name + "²" for name in mentioned if name not in assignments)
+        return [name for name in (*mentioned, *wider, *roots) if name in assignments]
+
+    try:
+        return list(TopologicalSorter({name: needs(line) for name, line in assignments.items()}).static_order())
+    except CycleError as error:
+        cycle = error.args[1]
+        raise ModelError(f"{cycle[0]} is defined through itself", place=assignments[cycle[0]].place) from None
+
+
+def define_constants(assignments: Mapping[str, Assignment], names: Vocabulary) -> None:
+    """Takes those assignments that need nothing but numbers and other constants."""
+    for name in in_dependency_order(assignments):
+        line = assignments[name]
+        if name in names.constants or line.loops:
+            continue
+        with at(line.place):
+            if _is_column(line) or all(_is_constant(each, names) for each in names_in(*line.values)):
+                listed = listed_values(line, names)
+                names.constants[name] = _finite(line.values[0], names) if listed is None else numbers(listed, names)
+
+
+def _is_constant(name: str, names: Vocabulary) -> bool:
+    family = family_of(name)
+    is_member = family is not None and isinstance(names.constants.get(family[0]), Series)
+    return name in names.constants or (not names.knows(name) and (is_member or name + "²" in names.constants))
+
+
+def define_derived(assignments: Mapping[str, Assignment], names: Vocabulary) -> None:
+    for name in in_dependency_order(assignments):
+        line = assignments[name]
+        if name in names.constants:
+            continue
+        with at(line.place):
+            resolver = Resolver(names, [loop.index for loop in line.loops])
+            if len(line.values) > 1:
+                _refuse_list(name, line, names)
+            indices = line.target.indices if isinstance(line.target, Index) else ()
+            plates = [loop for index in indices for loop in line.loops if Name(loop.index) == index]
+            if len(plates) != len(indices):
+                raise NotationError(
+                    f"the index in {spell(line.target)} has no plate", hint="End the line with: for i in 1..N"
+                )
+            if isinstance(value := line.values[0], Name) and not names.knows(value.name):
+                _refuse_mistyped_variable(name, names)
+            names.definitions[name] = Definition(name, tuple(plates), resolver.expression(value))
+
+
+def _refuse_list(name: str, line: Assignment, names: Vocabulary) -> None:
+    _refuse_mistyped_variable(name, names)
+    numbers(line.values, names)
+
+
+def _refuse_mistyped_variable(name: str, names: Vocabulary) -> None:
+    if twin := next((each for each in (*names.domains, *names.members) if each.lower() == name.lower()), None):
+        raise NotationError(f"{name} is not a random variable", hint=f"Did you mean {twin}?")
+
+
+def _is_column(line: Assignment) -> bool:
+    return len(line.values) == 1 and isinstance(line.values[0], Apply) and line.values[0].function == "column"
+
+
+def listed_values(line: Assignment, names: Vocabulary) -> Listed | None:
+    """The list that a line gives, or None for a single value."""
+    value = line.values[0]
+    if len(line.values) > 1:
+        return line.values
+    if isinstance(value, Apply) and _is_column(line):
+        match value.arguments:
+            case (Name() as file, Name() | Number() as header):
+                decimal = None
+            case (Name() as file, Name() | Number() as header, Compare((Name("decimal"), Name("." | "," as sign)), _)):
+                decimal = sign
+            case _:
+                raise NotationError("column takes a file and a header", hint='Write column("scores.csv", "score").')
+        origin = line.origin
+        path = origin.files.locate(origin.folder, spell(file))
+        return read_column(path, origin.beside(spell(file)).file, spell(header), decimal)
+    return _elementwise(value, names)
+
+
+def _elementwise(expression: Expr, names: Vocabulary) -> Series | None:
+    """`x - 2000` for a list x."""
+    lists: dict[str, Series] = {}
+
+    def with_index(node: Expr) -> Expr:
+        if isinstance(node, Name) and isinstance(series := names.constants.get(node.name), Series):
+            lists[node.name] = series
+            return Index(node.name, (Name("#"),))
+        return node
+
+    indexed = rewrite(expression, with_index)
+    if not lists or not all(_is_constant(name, names) for name in names_in(expression)):
+        return None
+    if len(lengths := {len(series) for series in lists.values()}) > 1:
+        raise ModelError(f"the lists {' and '.join(lists)} differ in length")
+    resolved, (length,) = Resolver(names, ("#",)).expression(indexed), lengths
+    if length <= limits.EXACT_ROWS:
+        return _series([evaluate_scalar(resolved, {**names.constants, "#": Fraction(at + 1)}) for at in range(length)])
+    floats = np.asarray(evaluate(resolved, {**names.constants, "#": np.arange(1.0, length + 1)}), dtype=np.float64)
+    if not np.isfinite(floats).all():
+        raise ModelError(f"{spell(expression)} has no finite value at position {np.isfinite(floats).argmin() + 1}")
+    return Series(floats)
+
+
+def _finite(node: Expr, names: Vocabulary) -> Scalar:
+    value = node.value if isinstance(node, Number) else Resolver(names).constant(node)
+    if not -_LARGEST < value < _LARGEST:
+        raise LimitError(f"{spell(node)[:40]} is too large: a value must lie within ±1e300")
+    return value
+
+
+def _series(values: Sequence[Scalar]) -> Series:
+    if any(not -_LARGEST < value < _LARGEST for value in values):
+        raise LimitError("a value in the list is too large: each must lie within ±1e300")
+    exact = [value for value in values if isinstance(value, Fraction)]
+    return Series.of(exact) if len(exact) == len(values) else Series(np.array(values, dtype=np.float64))
+
+
+def numbers(listed: Listed, names: Vocabulary) -> Series:
+    if isinstance(listed, Column):
+        return listed.numbers()
+    return listed if isinstance(listed, Series) else _series([_finite(item, names) for item in listed])
+
+
+def one_value(name: str, domain: Domain | None, node: Expr, names: Vocabulary) -> Expr:
+    """The value in `X = 2`: a State, a Number, or an expression in symbols."""
+    if isinstance(domain, States) and (isinstance(node, Number) or find_state(name, domain, node)):
+        return state_of(name, domain, node)
+    if isinstance(node, Name) and not names.knows(node.name):
+        if isinstance(domain, States):
+            return state_of(name, domain, node)
+        if names.arrows_alone and not names.owner(node.name):
+            return Name(node.name) if node.name == name.lower() else State(spell(node))
+    resolver = Resolver(names)
+    resolved = resolver.expression(node)
+    if random := [each for each in names_in(resolved) if names.owner(each)]:
+        raise NotationError(f"{name} is a random variable, so its value cannot depend on {random[0]}")
+    if not resolver.is_constant(resolved):
+        return resolved
+    value = node if isinstance(node, Number) else as_number(_finite(node, names))
+    if isinstance(domain, States):
+        return state_of(name, domain, value)
+    _require_in_range(name, domain, np.array([float(_finite(value, names))]))
+    return value
+
+
+def many_values(name: str, domain: Domain | None, listed: Listed, names: Vocabulary) -> Series:
+    if not isinstance(domain, States):
+        series = numbers(listed, names)
+        _require_in_range(name, domain, series.floats)
+        return series
+    states: Sequence[State]
+    if isinstance(listed, Column):
+        states = listed.each(lambda cell: state_of(name, domain, _label(cell)))
+    else:
+        items = [Number(listed.item(at)) for at in range(len(listed))] if isinstance(listed, Series) else listed
+        values = [one_value(name, domain, item, names) for item in items]
+        states = [value for value in values if isinstance(value, State)]
+        if len(states) < len(values):
+            raise NotationError(f"a list of data for {name} cannot hold symbols")
+    codes = {
+        state.label: Fraction(at) if state.number is None else state.number for at, state in enumerate(domain.states, 1)
+    }
+    labels = tuple(state.label for state in states)
+    floats = {label: float(code) for label, code in codes.items()}
+    exact = tuple(map(codes.__getitem__, labels)) if len(labels) <= limits.EXACT_ROWS else None
+    return Series(np.array([floats[label] for label in labels]), exact, labels, getattr(listed, "file", None))
+
+
+def _label(cell: str) -> Expr:
+    try:
+        value = float(cell)
+    except ValueError:
+        return Name(canonical(cell), cell)
+    return Number(Fraction(repr(value)), cell) if math.isfinite(value) else Name(cell, cell)
+
+
+def _require_in_range(name: str, domain: Domain | None, values: np.typing.NDArray[np.float64]) -> None:
+    if isinstance(domain, Integers | Interval):
+        outside = (values < domain.low) | (values > domain.high)
+        if isinstance(domain, Integers):
+            outside |= values % 1 != 0
+        if outside.any():
+            raise ModelError(f"{values[outside][0]:g} is outside the range of {name}")

@@ -1,0 +1,108 @@
+"""What each name of a block stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+from bayes_core.errors import NotationError, did_you_mean
+from bayes_core.evaluation import Scalar
+from bayes_core.expressions import Expr, Index, Name
+from bayes_core.model import Domain, Plate, States
+from bayes_core.names import family_of
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """A derived quantity, or with plates one for each value of their indices."""
+
+    name: str
+    plates: tuple[Plate, ...]
+    expression: Expr
+
+
+@dataclass(slots=True)
+class Vocabulary:
+    """`domains` has every random variable. `vectors` has the length of each Dirichlet or Multinomial one."""
+
+    symbols: list[str]
+    arrows_alone: bool
+    domains: dict[str, Domain | None] = field(default_factory=dict)
+    plates: dict[str, tuple[Plate, ...]] = field(default_factory=dict)
+    vectors: dict[str, int] = field(default_factory=dict)
+    members: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    constants: dict[str, Scalar | Series] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+
+    def knows(self, name: str) -> bool:
+        kinds: tuple[Collection[str], ...] = (
+            self.domains,
+            self.constants,
+            self.definitions,
+            self.symbols,
+            self.members,
+        )
+        return any(name in kind for kind in kinds)
+
+    def owner(self, name: str) -> str | None:
+        """The random variable of this name, or the plate or vector that it is a member of."""
+        if name in self.domains:
+            return name
+        for depth in (1, 2, 3):
+            if (family := family_of(name, depth)) and family[0] in self.domains:
+                base, position = family
+                if depth == 1 and 1 <= position[0] <= self.vectors.get(base, 0):
+                    return base
+                if within(position, self.plates.get(base, ())):
+                    return base
+        return None
+
+    def states(self, node: Expr) -> States | None:
+        owner = self.owner(node.name) if isinstance(node, Name | Index) else None
+        domain = self.domains[owner] if owner else None
+        return domain if isinstance(domain, States) else None
+
+    def long_for(self, name: str) -> str | None:
+        """`J` for `j`, where J is a yes/no variable and nothing else is called j."""
+        for capital in dict.fromkeys((name.upper(), name[:1].upper() + name[1:])):
+            states = self.states(Name(capital))
+            is_binary = states.yes_no if states else self.arrows_alone and self.owner(capital) is not None
+            if is_binary and capital.lower() == name and not self.knows(name) and self.owner(name) is None:
+                return capital
+        return None
+
+    def variables_in(self, nodes: Sequence[Expr]) -> tuple[str, ...]:
+        """The random variables that a list names. A plate that was written out gives all its members."""
+        found: list[str] = []
+        for node in nodes:
+            if not isinstance(node, Name):
+                raise NotationError(f"the name of a variable is needed where {spell(node)} stands")
+            if self.owner(node.name) or node.name in self.members:
+                found += self.members.get(node.name, (node.name,))
+            elif self.knows(node.name):
+                raise NotationError(f"{node.name} is not a random variable")
+            else:
+                raise self.unknown(node.name, node.written)
+        return tuple(dict.fromkeys(found))
+
+    def unknown(self, name: str, written: str = "") -> NotationError:
+        family = family_of(name)
+        if family and (family[0] in self.domains or family[0] in self.members or family[0] in self.definitions):
+            return NotationError(f"{family[0]} has no member {written or name}")
+        for variable, domain in self.domains.items():
+            if isinstance(domain, States) and (written or name) in domain.labels and not domain.yes_no:
+                return NotationError(f"{name} is a state, not a variable", hint=f"Write {variable}={written or name}.")
+        nearest = did_you_mean(name, [*self.domains, *self.constants, *self.definitions, *self.symbols])
+        if nearest and nearest.startswith("Did"):
+            return NotationError(f"unknown name {written or name}", hint=nearest)
+        mend = "Give it a value, a table or a distribution, or list it under symbols."
+        return NotationError(f"unknown name {written or name}", hint=f"{mend} {nearest or ''}".strip())
+
+
+def within(position: tuple[int, ...], plates: tuple[Plate, ...]) -> bool:
+    if len(position) != len(plates):
+        return False
+    return all(at >= 1 if plate.span is None else at in plate.span for at, plate in zip(position, plates, strict=True))

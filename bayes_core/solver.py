@@ -1,0 +1,89 @@
+"""Sends each question to the engine that answers it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol
+
+from bayes_core import questions as q
+from bayes_core.answer import Answer, Step
+from bayes_core.errors import BayesError, Place, at, noting, raise_all
+from bayes_core.model import Model
+from bayes_core.notation.reader import Problem
+from bayes_core.notation.unroll import unrolled, unrolled_terms
+
+
+class Engine(Protocol):
+    def steps(self, query: q.Conditional) -> tuple[Step, ...]: ...
+
+
+class Solver:
+    """Answers the questions of one block. Each engine is imported only when a question needs it."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+    def answers(self) -> list[Answer]:
+        errors: list[BayesError] = []
+        answers = []
+        for question in self.problem.questions:
+            with noting(errors, question.place):
+                answers.append(self.answer(question))
+        raise_all(errors)
+        return answers
+
+    def ask(self, text: str, place: Place) -> Answer:
+        return self.answer(self.problem.read_question(text, place))
+
+    def answer(self, question: q.Question) -> Answer:
+        with at(question.place):
+            answer = Answer(question, self._steps(question.query))
+            if question.check:
+                from bayes_core.checks import verify
+
+                verify(question.check, answer.result, question.text, self.problem.model)
+        return answer
+
+    def _steps(self, query: q.Query) -> tuple[Step, ...]:
+        model, options = self.problem.model, self.problem.options
+        if isinstance(query, q.Arithmetic):
+            from bayes_core.arithmetic import arithmetic_steps
+
+            return arithmetic_steps(query, model, self._steps)
+        if isinstance(query, q.Structural) or any(variable.plates for variable in model.variables.values()):
+            from bayes_core.network.structure import is_plate_product, structural_steps
+
+            if isinstance(query, q.Structural) or is_plate_product(model, query):
+                return structural_steps(model, options, query)
+        if query.given.actions:
+            from bayes_core.network.causal import causal_steps
+
+            return causal_steps(model, options, query)
+        if not fixes_a_member(model, query):
+            return self._engine.steps(query)
+        query = replace(query, given=unrolled_terms(model, query.given))
+        if isinstance(query, q.Probability):
+            query = replace(query, subject=unrolled_terms(model, query.subject))
+        return self._engine_for(unrolled(model)).steps(query)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return self._engine_for(self.problem.model)
+
+    def _engine_for(self, model: Model) -> Engine:
+        from bayes_core.network.solver import NetworkSolver, is_network
+
+        if is_network(model):
+            return NetworkSolver(model, self.problem.options)
+        from bayes_core.updating.solver import UpdatingSolver
+
+        return UpdatingSolver(model, self.problem.options)
+
+
+def fixes_a_member(model: Model, query: q.Query) -> bool:
+    """Whether the question gives a value to one member of a plate, which the engines see only unrolled."""
+    if not isinstance(query, q.Conditional):
+        return False
+    fixed = query.given.fixed + (query.subject.fixed if isinstance(query, q.Probability) else ())
+    return any(term.name not in model.variables for term in fixed)
