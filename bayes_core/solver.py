@@ -54,7 +54,7 @@ class Solver:
         if isinstance(query, q.Structural) or any(variable.plates for variable in model.variables.values()):
             from bayes_core.network.structure import is_plate_product, structural_steps
 
-            if isinstance(query, q.Structural) or is_plate_product(model, query):
+            if isinstance(query, q.Structural) or (isinstance(query, q.Probability) and is_plate_product(model, query)):
                 return structural_steps(model, options, query)
         if query.given.actions:
             from bayes_core.network.causal import causal_steps

@@ -27,10 +27,10 @@ class Speller:
 
     def expression(self, node: Expr, least: int = OR) -> str:
         """In brackets if it binds less tightly than `least`."""
-        text, binding = self._spelled(node)
+        text, binding = self.spelled(node)
         return self.bracket(text) if binding < least else text
 
-    def _spelled(self, node: Expr) -> tuple[str, int]:
+    def spelled(self, node: Expr) -> tuple[str, int]:
         match node:
             case Number():
                 text, binding = self.literal(node)

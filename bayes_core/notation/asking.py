@@ -193,7 +193,9 @@ class QuestionReader:
             yield from observed or map(q.Free, names.members[name])
         elif name in data:
             yield q.Fixed(name, data[name].value)
-        elif owner in data and isinstance(series := data[owner].value, Series) and (family := family_of(name)):
+        elif (
+            owner and owner in data and isinstance(series := data[owner].value, Series) and (family := family_of(name))
+        ):
             yield q.Fixed(name, items_of(series.first(family[1][0]), names.domains[owner])[-1])
         elif (states := names.states(node)) and states.yes_no and name not in names.plates:
             yield q.Fixed(name, states.truth(True))

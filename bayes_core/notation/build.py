@@ -178,7 +178,7 @@ class _Builder:
             if not arrow.bidirected:
                 into.setdefault(names_in(arrow.source)[0], arrow)
         formulas = {name: line.values[0] for name, line in assigned.items() if len(line.values) == 1}
-        variables = {}
+        variables: dict[str, Variable] = {}
         for name, first_place in self.places.items():
             arrows, lines = sources.get(name, {}), defining.get(name, [])
             place = (
@@ -192,7 +192,7 @@ class _Builder:
                     )
                 for source, arrow in arrows.items():
                     if source not in parents:
-                        cause = f"the arrow {source} -> {name} disagrees with line {place.line}, where {name} ignores {source}"
+                        cause = f"by line {place.line}, {source} is not a parent of {name}"
                         raise ModelError(cause, place=arrow.place)
                 if isinstance(law, Rivals) and any(isinstance(each.law, Rivals) for each in variables.values()):
                     raise NotationError("only one line of a block may have rival priors")
@@ -239,7 +239,7 @@ class _Builder:
                     yield name, Datum(values.one_value(name, domain, line.values[0], names), line.place)
                     continue
                 if listed is None or not size:
-                    hint = f"For a list, give {name} a plate with numbers for bounds: {name}[i] … for i in 1..{len(listed or 'x')}"
+                    hint = f"For a list, give {name} a plate: {name}[i] … for i in 1..{len(line.values)}"
                     raise ModelError(f"the data does not fit {name}", hint=hint)
                 if len(listed) != size or (name in names.plates and name in names.vectors):
                     what = "categories" if name in names.vectors else "members"

@@ -88,10 +88,11 @@ class _Build(Transformer[Token, Any]):
         raise NotationError(f"cannot read {name.written}{opening}…{closing}", hint="Check the brackets.")
 
     def group(self, items: list[Any]) -> Expr:
-        shape, inside = items[0] + items[2], items[1] or ()
+        shape = items[0] + items[2]
+        inside: tuple[Expr, ...] = items[1] or ()
         if shape == "()" and len(inside) == 1:
             # Kept apart from a bare ¬, which would reach over a comparison.
-            return Logic("and", inside) if isinstance(inside[0], Not) else cast(Expr, inside[0])
+            return Logic("and", inside) if isinstance(inside[0], Not) else inside[0]
         if shape not in ("()", "[]", "{}") and not (shape in INTERVAL_SHAPES and len(inside) == 2):
             raise NotationError(f"{shape[0]} is closed by {shape[1]}")
         return Form(shape, inside)

@@ -85,7 +85,7 @@ def _bound(node: Expr, names: Vocabulary, length: int | None) -> Expr:
     if any(name in names.symbols for name in names_in(node)):
         return resolver.expression(node)
     value = resolver.constant(node)
-    if abs(value) > limits.PLATE_LENGTH:
+    if not -limits.PLATE_LENGTH <= value <= limits.PLATE_LENGTH:
         raise LimitError(f"a plate has at most {limits.PLATE_LENGTH:,} members")
     if value % 1:
         raise NotationError(f"a plate counts whole numbers, and {spell(node)} is not one")

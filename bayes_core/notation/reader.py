@@ -132,11 +132,7 @@ def _used(use: OptionLine, origin: Origin, named: Mapping[str, Problem], chain: 
 def _network_file(path: Path, shown: str, place: Place) -> list[Statement]:
     from bayes_core.network.formats import read_network
 
-    try:
-        network = read_network(path)
-    except BayesError as error:
-        error.place = error.place and replace(error.place, file=shown)
-        raise
+    network = read_network(path, shown_as=shown)
     return [
         FileNode(
             place=place,

@@ -184,7 +184,7 @@ class _Assembly:
             if len(line.values) != count:
                 raise ModelError(
                     f"the table of {self.child} needs {count} numbers, one for each row, but has {len(line.values)}",
-                    hint=f"Give the chance of {self.child} for each state of {', '.join(bare)}, the last changing fastest.",
+                    hint=f"Give P({self.child}) for each state of {', '.join(bare)}, the last changing fastest.",
                 )
             for states, value in zip(self._settings(bare), line.values, strict=True):
                 yield line.place, fixed | dict(zip(bare, states, strict=True)), self._cells(subject, (value,))
@@ -210,7 +210,7 @@ class _Assembly:
         if subject:
             raise ModelError(f"{self.child}={subject.label} takes one number here, but has {len(values)}")
         if len(values) != len(states):
-            hint = f"Without a line {self.child} in {{…}}, it is a yes/no variable." if self.own.yes_no else None
+            hint = f"To give it other states than yes and no, write {self.child} in {{…}}." if self.own.yes_no else None
             if len(values) == 1:
                 hint = f"For a prior by formula, write P({self.child}) ∝ {spell(values[0])}."
             cause = (
@@ -245,8 +245,8 @@ class _Assembly:
         if len(numbers) < len(ordered):
             return ordered
         total = sum(numbers, Fraction(0))
-        if abs(total - 1) > SUM_TOLERANCE:
-            hint = "Write thirds and the like as fractions: 1/3." if abs(total - 1) <= 0.011 else None
+        if not -SUM_TOLERANCE <= total - 1 <= SUM_TOLERANCE:
+            hint = "Write thirds and the like as fractions: 1/3." if 0.989 < total < 1.011 else None
             raise ModelError(f"the row {self._called(row)} sums to {rounded(total, 7)}, not 1", hint=hint)
         return [cell / total for cell in numbers]
 

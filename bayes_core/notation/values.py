@@ -211,7 +211,7 @@ def _label(cell: str) -> Expr:
 
 def _require_in_range(name: str, domain: Domain | None, values: np.typing.NDArray[np.float64]) -> None:
     if isinstance(domain, Integers | Interval):
-        outside = (values < domain.low) | (values > domain.high)
+        outside = (values < float(max(domain.low, -_LARGEST))) | (values > float(min(domain.high, _LARGEST)))
         if isinstance(domain, Integers):
             outside |= values % 1 != 0
         if outside.any():

@@ -215,6 +215,12 @@ class Typesetter(Speller):
         is_ambiguous = name in ("var", "precision") or (family in ("Gamma", "Exponential") and name != "shape")
         return rf"\text{{{name}}}\ {tex}" if is_ambiguous and not is_square else tex
 
+    def summands(self, node: Expr) -> list[str]:
+        """The expression in pieces that a line may break between."""
+        if isinstance(node, Binary) and node.operator in "+-":
+            return [*self.summands(node.left), f"{{}}{node.operator} {self.expression(node.right, PRODUCT)}"]
+        return [self.expression(node)]
+
     def bracket(self, text: str) -> str:
         # Around flat content, stretchy brackets leave wide gaps in Chromium.
         return rf"\left({text}\right)" if r"\frac" in text else f"({text})"

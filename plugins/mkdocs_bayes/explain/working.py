@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from functools import singledispatch
+from importlib import import_module
 
 from bayes_core.answer import Step
 from bayes_core.model import Model
@@ -12,6 +13,18 @@ from bayes_core.options import Options
 from bayes_core.questions import Query
 from mkdocs_bayes.document import Block, Inline
 from mkdocs_bayes.explain.typeset import Typesetter
+
+# The first prefix that fits the module of a step's class names its topic.
+_TOPICS = (
+    ("bayes_core.arithmetic", "arithmetic"),
+    ("bayes_core.network.structure", "structure"),
+    ("bayes_core.network.causal", "structure"),
+    ("bayes_core.network", "network"),
+    ("bayes_core.updating.conjugate", "conjugate"),
+    ("bayes_core.updating.quadrature", "quadrature"),
+    ("bayes_core.updating.collapse", "quadrature"),
+    ("bayes_core.updating", "beliefs"),
+)
 
 
 @dataclass(slots=True)
@@ -55,8 +68,12 @@ class Context:
 
 @singledispatch
 def explain(step: Step, context: Context) -> Working:
-    """Each topic registers the steps that it words."""
-    raise TypeError(f"nothing explains {type(step).__name__}")
+    """Each topic registers the steps that it words, and is imported when the first of them comes."""
+    module = type(step).__module__
+    import_module("mkdocs_bayes.explain." + next(topic for prefix, topic in _TOPICS if module.startswith(prefix)))
+    if explain.dispatch(type(step)) is explain.dispatch(Step):
+        raise TypeError(f"nothing explains {type(step).__name__}")
+    return explain(step, context)
 
 
 def explain_all(steps: Iterable[Step], context: Context) -> Working:

@@ -1,0 +1,50 @@
+"""Words arithmetic on answers: each question's working, then the numbers put in."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bayes_core.arithmetic import Combination, Operand
+from bayes_core.expressions import Expr
+from bayes_core.questions import Asked
+from bayes_core.spelling import ATOM, PRODUCT, SUM
+from mkdocs_bayes.document import Block, Details, Formula, Line, Math, Step, say
+from mkdocs_bayes.explain.headline import headline
+from mkdocs_bayes.explain.typeset import Typesetter
+from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
+
+
+@explain.register
+def _operand(step: Operand, context: Context) -> Working:
+    working = explain_all(step.steps, replace(context, query=step.query))
+    body: list[Block] = [*working.steps, *(working.result or headline(step.query, step.value, context.tex))]
+    folded = Details(say("block.operand", question=Math(context.tex.query(step.query))), body)
+    graph = working.graph if context.first_time(("operand graph", context.query)) else ()
+    return Working(graph=graph, steps=[folded], remarks=working.remarks)
+
+
+class _WithValues(Typesetter):
+    """Writes each question's answer where the question stands."""
+
+    def __init__(self, step: Combination, context: Context) -> None:
+        super().__init__(context.model, context.options)
+        self.values = {operand.query: operand.value for operand in step.operands if operand.value is not None}
+
+    def spelled(self, node: Expr) -> tuple[str, int]:
+        if not isinstance(node, Asked):
+            return super().spelled(node)
+        text = self.number(self.values[node.query])
+        return text, SUM if text.startswith("-") else PRODUCT if "\\" in text else ATOM
+
+
+@explain.register
+def _combination(step: Combination, context: Context) -> Working:
+    if step.value is None:
+        return Working()
+    tex = _WithValues(step, context)
+    lines = [
+        Line("", "", context.tex.summands(step.expression)),
+        Line("", tex.relation(*tex.values.values()), tex.summands(step.expression)),
+        Line("", tex.relation(step.value, *tex.values.values()), [tex.number(step.value)]),
+    ]
+    return Working(steps=[Step(say("block.combine"), [Formula(lines)])])

@@ -1,0 +1,145 @@
+"""Puts a block's document together: the model, then each question with the parts that `show:` asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+from bayes_core import questions as q
+from bayes_core.answer import Answer
+from bayes_core.errors import NoAnswerError
+from bayes_core.expressions import names_in, walk
+from bayes_core.model import Model, Table
+from bayes_core.names import family_of
+from bayes_core.notation.reader import Problem
+from bayes_core.notation.unroll import unrolled
+from bayes_core.options import USUAL_PARTS, Part
+from bayes_core.solver import fixes_a_member
+from mkdocs_bayes.document import (
+    Block,
+    Details,
+    Document,
+    Inline,
+    Joined,
+    Math,
+    Notice,
+    Paragraph,
+    Section,
+    Source,
+    Translations,
+    listed,
+    say,
+)
+from mkdocs_bayes.explain.headline import headline, in_prose
+from mkdocs_bayes.explain.statement import statement
+from mkdocs_bayes.explain.typeset import Typesetter, symbol
+from mkdocs_bayes.explain.working import Context, Working, explain_all
+
+_MOST_NAMES = 6
+
+
+def explain_block(problem: Problem, answers: Sequence[Answer]) -> Document:
+    options, parts = problem.options, shown_parts(problem)
+    shown: set[Hashable] = set()
+    workings = [_working(problem, answer, shown) for answer in answers]
+    has_own_graph = "exercise" not in parts and any(working.graph for working in workings[:1])
+    sections = [Section(None, _model(problem, parts, with_graph=not has_own_graph))]
+    tex = Typesetter(problem.model, options)
+    for answer, working in zip(answers, workings, strict=True):
+        sections.append(_question(answer, working, parts, tex))
+    title = Translations(options.title) if options.title else None
+    return Document(title, [section for section in sections if section.body])
+
+
+def inline_answer(problem: Problem, answer: Answer) -> Inline:
+    tex = Typesetter(problem.model, problem.options)
+    if (value := in_prose(answer.question.query, answer.result, tex)) is not None:
+        return value
+    if worded := _working(problem, answer, set()).inline:
+        return Joined(tuple(worded))
+    raise NoAnswerError(
+        f"the answer of {answer.question.text} is too long for a sentence",
+        hint="Ask it inside the block, or ask here for one number.",
+    )
+
+
+def shown_parts(problem: Problem) -> tuple[Part, ...]:
+    """`show: exercise` alone means everything, with the solution folded."""
+    parts = problem.options.show
+    return (*USUAL_PARTS, *parts) if "exercise" in parts and not set(parts) & set(USUAL_PARTS) else parts
+
+
+def _working(problem: Problem, answer: Answer, shown: set[Hashable]) -> Working:
+    query = answer.question.query
+    model = unrolled(problem.model) if fixes_a_member(problem.model, query) else problem.model
+    tex = Typesetter(model, problem.options)
+    working = explain_all(answer.steps, Context(model, problem.options, tex, query, shown))
+    remarks = list(working.remarks)
+    if left_out := _left_out(model, query):
+        names: list[Inline] = [Math(symbol(name)) for name in left_out[:_MOST_NAMES]]
+        remarks.append(Paragraph(say("block.left_out", names=listed(names + ["…"] * (len(left_out) > _MOST_NAMES)))))
+    return replace(working, result=working.result or headline(query, answer.result, tex), remarks=remarks)
+
+
+def _left_out(model: Model, query: q.Query) -> list[str]:
+    """The variables that have data in the block, which the question does not name."""
+    if isinstance(query, q.Arithmetic):
+        inner = (node.query for node in walk(query.expression) if isinstance(node, q.Asked))
+        return list(dict.fromkeys(name for each in inner for name in _left_out(model, each)))
+    if not isinstance(query, q.Conditional):
+        return []
+    terms = query.given.items + (query.subject.items if isinstance(query, q.Probability) else ())
+    named: set[str] = set()
+    for term in (each.setting if isinstance(each, q.Do) else each for each in terms):
+        named.update(names_in(term.condition) if isinstance(term, q.Event) else (term.name,))
+    return [name for name in model.data if name not in named and (family_of(name) or (name,))[0] not in named]
+
+
+def _model(problem: Problem, parts: Sequence[Part], *, with_graph: bool) -> list[Block]:
+    model = problem.model
+    context = Context(model, problem.options, Typesetter(model, problem.options), q.Factorize())
+    blocks: list[Block] = [Source(_source(problem))] if "source" in parts else []
+    if {"tables", "steps"} & set(parts):
+        blocks += statement(problem, context.tex)
+    if "graph" in parts and with_graph and _is_worth_drawing(problem):
+        from mkdocs_bayes.explain.graph import model_figure
+
+        blocks.append(model_figure(context))
+    if "tables" in parts and any(isinstance(variable.law, Table) for variable in model.variables.values()):
+        from mkdocs_bayes.explain.network.tables import model_tables
+
+        blocks += model_tables(context)
+    return blocks
+
+
+def _source(problem: Problem) -> str:
+    """Without the `show:` line, which is about this example and not about the problem."""
+    lines = problem.source.strip("\n").splitlines()
+    return "\n".join(line for line in lines if not (line.lstrip().startswith("show:") and "source" in line))
+
+
+def _is_worth_drawing(problem: Problem) -> bool:
+    """A prior and its data are one arrow, which says nothing that their two lines do not."""
+    variables = problem.model.variables.values()
+    if not problem.questions or not {"steps", "answer", "plot"} & set(shown_parts(problem)):
+        return True
+    inner = {parent for variable in variables for parent in variable.parents}
+    is_network = any(variable.law is None or isinstance(variable.law, Table) for variable in variables)
+    return bool(inner) and (is_network or any(variable.parents and variable.name in inner for variable in variables))
+
+
+def _question(answer: Answer, working: Working, parts: Sequence[Part], tex: Typesetter) -> Section:
+    body: list[Block] = []
+    if "graph" in parts:
+        body += working.graph
+    if "steps" in parts:
+        body += working.steps
+    if "answer" in parts:
+        body += [Notice("result", working.result)] if working.result else []
+        body += [*working.remarks, *working.summary]
+    if "plot" in parts:
+        body += [*working.plot, *(working.remarks if working.plot and "answer" not in parts else ())]
+    if "exercise" in parts:
+        body = [Details(say("block.solution"), body, kind="solution")]
+    heading = Math(tex.query(answer.question.query))
+    return Section(heading if {"steps", "exercise"} & set(parts) else None, body)

@@ -1,0 +1,84 @@
+"""States a plain answer: a number, an interval, a named distribution, a verdict or a set."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from bayes_core import questions as q
+from bayes_core.answer import NamedDistribution, Result, Span
+from bayes_core.expressions import Expr
+from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, listed, say
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
+
+_MOST_ENTRIES = 12
+
+
+def headline(query: q.Query, result: Result, tex: Typesetter) -> list[Block]:
+    asked = tex.query(query)
+    if isinstance(result, Fraction | float | Decimal | int) and not isinstance(result, bool):
+        (relation, first), *rest = tex.equals(result)
+        return [Formula([Line(asked, relation, [first, *(f"{{}}{sign} {form}" for sign, form in rest)])])]
+    if spans := _spans(result):
+        return [Formula([Line(asked, _relation(spans, tex), _region(spans, tex))])]
+    value = in_prose(query, result, tex)
+    return [] if value is None else [Paragraph(Joined((Math(asked), value), ": "))]
+
+
+def in_prose(query: q.Query, result: Result, tex: Typesetter) -> Inline | None:
+    """The value alone, as it stands in a sentence; None where there is no short form."""
+    if isinstance(result, bool):
+        return say("block.true" if result else "block.false")
+    if isinstance(result, Fraction | float | Decimal | int):
+        forms = tex.equals(result)
+        return Math(forms[0 if tex.options.numbers == "fractions" else -1][1])
+    if isinstance(result, NamedDistribution):
+        return Math(tex.distribution(result))
+    if spans := _spans(result):
+        return Math("".join(_region(spans, tex)))
+    if isinstance(result, Mapping):
+        return _entries(query, result, tex)
+    if isinstance(result, Sequence) and not isinstance(result, str):
+        if isinstance(query, q.Adjust):
+            return listed(Math(_set(each)) for each in result) if result else say("block.none")
+        return Math(_set(result))
+    return None
+
+
+def _set(names: Result | Expr) -> str:
+    members = [symbol(str(name)) for name in names] if isinstance(names, Sequence) else []
+    return rf"\{{{', '.join(members)}\}}" if members else r"\varnothing"
+
+
+def _entries(query: q.Query, result: Mapping[str, Result], tex: Typesetter) -> Inline | None:
+    if len(result) > _MOST_ENTRIES:
+        return None
+    if isinstance(query, q.MostProbable):
+        return listed(
+            Joined((tex.label(name), tex.state_label(name, str(state))), " = ") for name, state in result.items()
+        )
+    free = query.subject.free if isinstance(query, q.Probability) else ()
+    entries = []
+    for state, value in result.items():
+        if not isinstance(value, Fraction | float | Decimal) or (shown := in_prose(query, value, tex)) is None:
+            return None
+        entries.append(Joined((tex.state_label(free[0], state) if len(free) == 1 else state, shown), ": "))
+    return listed(entries)
+
+
+def _spans(result: Result) -> list[Span]:
+    return [each for each in result if isinstance(each, Span)] if isinstance(result, list | tuple) else []
+
+
+def _relation(spans: Sequence[Span], tex: Typesetter) -> str:
+    return "=" if all(tex.decimal(end)[1] for span in spans for end in span) else APPROX
+
+
+def _region(spans: Sequence[Span], tex: Typesetter) -> list[str]:
+    pieces = []
+    for span in spans:
+        low, high = (tex.decimal(end)[0] for end in span)
+        text = f"{'(' if 'infty' in low else '['}{low},\\, {high}{')' if 'infty' in high else ']'}"
+        pieces.append(r"{}\cup " + text if pieces else text)
+    return pieces

@@ -1,0 +1,139 @@
+"""States the model as it was read: distributions, ranges, constants and data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from bayes_core.expressions import Number
+from bayes_core.model import Distribution, Integers, Interval, Kernel, Mixture, Plate, Rivals, States, Table, Variable
+from bayes_core.notation.reader import Problem
+from bayes_core.notation.unroll import items_of
+from bayes_core.series import Series
+from mkdocs_bayes.document import Block, Formula, Line
+from mkdocs_bayes.explain.typeset import Typesetter, symbol
+
+_MOST_ITEMS = 30
+_ITEMS_KEPT = 6
+_MOST_MEMBERS = 4
+_ELLIPSIS = Line("", "", [r"\vdots"])
+
+
+def statement(problem: Problem, tex: Typesetter) -> list[Block]:
+    model = problem.model
+    skipped = {name for members in model.members.values() if len(members) > _MOST_MEMBERS for name in members[2:-1]}
+    lines: list[Line] = []
+    for variable in model.variables.values():
+        own = list(_variable_lines(variable, tex))
+        if variable.name not in skipped:
+            lines += own
+        elif own and _ELLIPSIS not in lines[-1:]:
+            lines.append(_ELLIPSIS)
+    for definition in problem.names.definitions.values():
+        if definition.name not in skipped:
+            pieces = [tex.expression(definition.expression), *_ranges(definition.plates, tex)]
+            lines.append(Line(_indexed(definition.name, definition.plates), "=", pieces))
+    lines += (_value_line(name, value, tex) for name, value in model.constants.items())
+    lines += _data_lines(tex)
+    return [Formula(lines)] if lines else []
+
+
+def _indexed(name: str, plates: Sequence[Plate]) -> str:
+    return symbol(name, ",".join(symbol(plate.index) for plate in plates))
+
+
+def _ranges(plates: Sequence[Plate], tex: Typesetter) -> list[str]:
+    return [
+        rf"\quad({symbol(each.index)} = {tex.expression(each.low)}, \ldots, {tex.expression(each.high)})"
+        for each in plates
+    ]
+
+
+def _listed(items: Sequence[str], opening: str = "", closing: str = "") -> list[str]:
+    """A piece for each item, so that a long list wraps."""
+    last = len(items) - 1
+    return [(opening if at == 0 else "") + item + (closing if at == last else r",\,") for at, item in enumerate(items)]
+
+
+def _shortened(items: Sequence[str]) -> Sequence[str]:
+    return items if len(items) <= _MOST_ITEMS else [*items[:_ITEMS_KEPT], r"\ldots", items[-1]]
+
+
+def _variable_lines(variable: Variable, tex: Typesetter) -> Iterator[Line]:
+    name, law = _indexed(variable.name, variable.plates), variable.law
+    if isinstance(law, Table):
+        return
+    ranges = _ranges(variable.plates, tex)
+    match variable.domain:
+        case Integers(low, high):
+            yield Line(name, r"\in", [rf"\{{{low}, \ldots, {high}\}}"])
+        case Interval(low, high):
+            ends = (
+                tex.expression(Number(end)) if isinstance(end, Fraction) else tex.number(end) for end in (low, high)
+            )
+            yield Line(name, r"\in", [tex.bracket(", ".join(ends))])
+        case States(states, yes_no=False):
+            yield Line(name, r"\in", _listed(_shortened([tex.state(state) for state in states]), r"\{", r"\}"))
+    match law:
+        case Distribution() | Mixture():
+            yield Line(name, r"\sim", [*_prior(law, tex), *ranges])
+        case Rivals(priors):
+            for count, prior in enumerate(priors):
+                yield Line(rf"\text{{vs}}\quad {name}" if count else name, r"\sim", [*_prior(prior, tex), *ranges])
+        case Kernel(expression, joint) if not joint or variable.name == _holder(joint, tex):
+            subject = [_indexed(each, variable.plates) for each in joint] or [name]
+            yield Line(tex.conditional("p", subject), r"\propto", [tex.expression(expression), *ranges])
+
+
+def _holder(joint: Sequence[str], tex: Typesetter) -> str:
+    """The variable of a joint prior that holds its formula."""
+    laws = ((name, tex.model.variables[name].law) for name in joint)
+    return next(
+        (name for name, law in laws if isinstance(law, Kernel) and not isinstance(law.expression, Number)), joint[-1]
+    )
+
+
+def _prior(law: Distribution | Mixture, tex: Typesetter) -> list[str]:
+    if isinstance(law, Distribution):
+        return [tex.distribution(law)]
+    terms = zip(law.weights, law.components, strict=True)
+    return [
+        rf"{'{}+' * bool(at)}{tex.number(weight)}\,{tex.distribution(part)}" for at, (weight, part) in enumerate(terms)
+    ]
+
+
+def _value_line(name: str, value: Fraction | float | Series, tex: Typesetter) -> Line:
+    if isinstance(value, Fraction):
+        return Line(symbol(name), "=", [tex.expression(Number(value))])
+    if not isinstance(value, Series):
+        return Line(symbol(name), tex.relation(value), [tex.number(value)])
+    variable = tex.model.variables.get(name)
+    count = len(value) if len(value) <= _MOST_ITEMS else _ITEMS_KEPT
+    if value.exact is None and value.source is None and value.labels is None:
+        relation, items = r"\approx", [tex.number(each) for each in value.floats[:count].tolist()]
+    else:
+        relation, items = (
+            "=",
+            [tex.expression(item) for item in items_of(value.first(count), variable and variable.domain)],
+        )
+    if count == len(value):
+        return Line(symbol(name), relation, _listed(items, "(", ")"))
+    return Line(
+        rf"{symbol(name, '1')}, \ldots, {symbol(name, str(len(value)))}", relation, _listed([*items, r"\ldots"])
+    )
+
+
+def _data_lines(tex: Typesetter) -> Iterator[Line]:
+    model = tex.model
+    single = {name: datum.value for name, datum in model.data.items() if not isinstance(datum.value, Series)}
+    for base, members in model.members.items():
+        if len(members) > 1 and all(member in single for member in members):
+            items = [tex.expression(single.pop(member)) for member in members]
+            yield Line(symbol(base), "=", _listed(_shortened(items), "(", ")"))
+    for name, datum in model.data.items():
+        if isinstance(datum.value, Series):
+            yield _value_line(name, datum.value, tex)
+        elif name in single and len(single) <= _MOST_ITEMS:
+            yield Line(symbol(name), "=", [tex.expression(datum.value)])
+    if len(single) > _MOST_ITEMS:
+        yield Line("", "", _listed(_shortened([tex.assignment(name, value) for name, value in single.items()])))
