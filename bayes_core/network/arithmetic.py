@@ -16,14 +16,17 @@ from bayes_core.rounding import from_log, to_log
 SMALLEST_FLOAT = 1e-290
 _TIE = 1e-12
 _EINSUM_OPERANDS = 32
+_CELLS_WORTH_A_CALL = 4000
 
 
 class Arithmetic:
     """Exact arithmetic on Fractions. The other kinds override what differs."""
 
     times: np.ufunc = np.multiply
+    plus: np.ufunc = np.add
     zero: Any = Fraction(0)
     one: Any = Fraction(1)
+    has_fast_sums = False
 
     def encode(self, table: Table) -> Table:
         return table
@@ -32,7 +35,7 @@ class Arithmetic:
         return table
 
     def sum(self, table: Table, axes: tuple[int, ...]) -> Table:
-        return np.asarray(np.add.reduce(table, axes))
+        return np.asarray(self.plus.reduce(table, axes))
 
     def divide(self, above: Table, below: Table) -> Table:
         """Zero over zero is zero."""
@@ -52,17 +55,36 @@ class Arithmetic:
 
     def sum_product(self, factors: Sequence[Factor], scope: Scope) -> Table:
         """The product, summed over the variables that are not in the scope."""
-        others = tuple({name: None for factor in factors for name in factor.scope if name not in scope})
+        others = _others(factors, scope)
         return self.sum(self.product(factors, others + scope), tuple(range(len(others))))
 
-    def matrix_product(self, left: Table, right: Table) -> Table:
-        """Of two stacks of matrices."""
-        return self.sum(self.times(left[:, :, :, None], right[:, None]), (2,))
+    def max_product(self, factors: Sequence[Factor], scope: Scope) -> Table:
+        others = _others(factors, scope)
+        return np.asarray(np.maximum.reduce(self.product(factors, others + scope), tuple(range(len(others)))))
+
+    def matrix_product(self, left: Table, right: Table, maximise: bool) -> Table:
+        """Of two stacks of matrices, with maxima in place of the sums if asked."""
+        lengths = (*left.shape[:2], right.shape[2])
+        # NumPy is fast only along a long last axis.
+        axes = sorted(range(3), key=lengths.__getitem__)
+        moved = [0, *[axis + 1 for axis in axes]]
+        left = np.ascontiguousarray(left.transpose(2, 0, 1)[:, :, :, None].transpose(moved))
+        right = np.ascontiguousarray(right.transpose(1, 0, 2)[:, :, None].transpose(moved))
+        combine = np.maximum if maximise else self.plus
+        if math.prod(lengths) < _CELLS_WORTH_A_CALL:
+            table = combine.reduce(self.times(left, right))
+        else:
+            table = self.times(left[0], right[0])
+            term = np.empty_like(table)
+            for position in range(1, len(left)):
+                combine(table, self.times(left[position], right[position], out=term), out=table)
+        return np.asarray(table.transpose([axes.index(axis) for axis in range(3)]))
 
 
 class Floats(Arithmetic):
     zero = 0.0
     one = 1.0
+    has_fast_sums = True
 
     def encode(self, table: Table) -> Table:
         return table.astype(float, copy=False)
@@ -83,12 +105,13 @@ class Floats(Arithmetic):
             operands += table, [labels.setdefault(name, len(labels)) for name in names]
         return np.asarray(np.einsum(*operands, range(len(scope))))
 
-    def matrix_product(self, left: Table, right: Table) -> Table:
-        return np.asarray(left @ right)
+    def matrix_product(self, left: Table, right: Table, maximise: bool) -> Table:
+        return super().matrix_product(left, right, maximise) if maximise else np.asarray(left @ right)
 
 
 class Logarithms(Arithmetic):
     times = np.add
+    plus = np.logaddexp
     zero = -math.inf
     one = 0.0
 
@@ -102,14 +125,15 @@ class Logarithms(Arithmetic):
         """Floats, with a Decimal for each cell that is out of their range."""
         return np.array([from_log(cell) for cell in table.ravel().tolist()]).reshape(table.shape)
 
-    def sum(self, table: Table, axes: tuple[int, ...]) -> Table:
-        return np.asarray(np.logaddexp.reduce(table, axes))
-
     def divide(self, above: Table, below: Table) -> Table:
         return np.asarray(above - np.where(below == self.zero, 0.0, below))
 
     def lowest_tie(self, best: Any) -> Any:
         return best - _TIE * max(1.0, -best / 100)
+
+
+def _others(factors: Sequence[Factor], scope: Scope) -> Scope:
+    return tuple({name: None for factor in factors for name in factor.scope if name not in scope})
 
 
 def floor_of(table: Table) -> float:

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bayes_core.network import contraction
 from bayes_core.network.arithmetic import SMALLEST_FLOAT, Arithmetic, Floats, Logarithms, floor_of
+from bayes_core.network.contraction import SLICE_CELLS, contract
 from bayes_core.network.factor import Factor, Scope, Table
 from bayes_core.network.plan import Elimination, Plan
 from bayes_core.rounding import Real
 
 # Past this many cells a run on Fractions would take a second, and nobody would read its digits.
 _EXACT_CELLS = 50_000
+_RECENT_SUMS = 16
 
 
 def execute(plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None = None) -> Run:
@@ -47,15 +48,10 @@ def _run(
     plan: Plan, scopes: Sequence[Scope], tables: Sequence[Table], numbers: Arithmetic, floors: list[float] | None
 ) -> Run:
     factors = list(map(Factor, scopes, map(numbers.encode, tables)))
-    for (variable, maximise, inputs, _, cells), scope in zip(plan.steps, scopes[len(tables) :], strict=True):
+    for (_, maximise, inputs, _, cells), scope in zip(plan.steps, scopes[len(tables) :], strict=True):
         if floors is not None:
             floors.append(_floor_of_product(inputs, factors, floors))
-        operands = [factors[number] for number in inputs]
-        if maximise:
-            table = contraction.maximised(numbers, operands, variable, scope, cells)
-        else:
-            table = contraction.summed(numbers, operands, scope, cells)
-        factors.append(Factor(scope, table))
+        factors.append(Factor(scope, contract(numbers, [factors[each] for each in inputs], scope, cells, maximise)))
     if floors is not None:
         _floor_of_product(plan.left, factors, floors)
     product = numbers.sum_product([factors[number] for number in plan.left], _wide(plan, plan.kept))
@@ -75,6 +71,18 @@ def _floor_of_product(inputs: Sequence[int], factors: Sequence[Factor], floors: 
         if floor < SMALLEST_FLOAT:
             raise _UnderflowError
     return floor
+
+
+def _projected(
+    numbers: Arithmetic, known: Sequence[Factor], operands: Sequence[Factor], scope: Scope, cells: int
+) -> Table:
+    """The operands' product summed down to a scope: from one of the last sums `known`, where that holds it."""
+    for factor in known[:-_RECENT_SUMS:-1]:
+        if factor.scope == scope:
+            return factor.table
+        if set(scope).issubset(factor.scope):
+            return contract(numbers, [factor], scope, factor.table.size)
+    return contract(numbers, operands, scope, cells)
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,12 +139,17 @@ class Run:
             scope, table = factors[number]
             # The product over its own sum is P(variable | scope, evidence).
             operands = [*[factors[each] for each in inputs], Factor(scope, numbers.divide(beliefs.pop(number), table))]
+            children = [each for each in inputs if each >= first]
             own = _wide(plan, (variable,))
-            belief = [Factor(own + scope, contraction.summed(numbers, operands, own + scope, cells))]
-            for each in inputs:
-                if each >= first:
-                    beliefs[each] = contraction.summed(numbers, belief, factors[each].scope, cells)
-            marginals[variable] = numbers.decode(contraction.summed(numbers, belief, own, cells)).reshape(-1)
+            if len(children) > 2 and cells <= SLICE_CELLS:
+                operands = [Factor(own + scope, contract(numbers, operands, own + scope, cells))]
+            if len(children) > 1:
+                children.sort(key=lambda each: -factors[each].table.size)
+            known: list[Factor] = []
+            for each in children:
+                beliefs[each] = _projected(numbers, known, operands, factors[each].scope, cells)
+                known.append(Factor(factors[each].scope, beliefs[each]))
+            marginals[variable] = numbers.decode(_projected(numbers, known, operands, own, cells)).reshape(-1)
         return marginals
 
     def likeliest(self) -> Iterator[dict[str, int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 # float64, or objects: Fractions, and in a result also floats beside Decimals too small for a float.
 Table = NDArray[Any]
 Scope = tuple[str, ...]
+
+_WHOLE_AXIS = slice(None)
 
 
 class Factor(NamedTuple):
@@ -21,12 +23,16 @@ class Factor(NamedTuple):
         own, table = self
         if own == scope:
             return table
-        axes: list[int] = []
-        index: list[slice | None] = []
-        for name in scope:
-            if name in own:
-                axes.append(own.index(name))
-                index.append(slice(None))
-            else:
-                index.append(None)
-        return table.transpose(axes)[tuple(index)]
+        if len(own) == len(scope):
+            return table.transpose(list(map(own.index, scope)))
+        if len(own) > 1:
+            table = table.transpose([own.index(name) for name in scope if name in own])
+        return table[tuple([_WHOLE_AXIS if name in own else None for name in scope])]
+
+    def at(self, states: Mapping[str, int]) -> Factor:
+        """With these variables fixed, where it has them."""
+        scope, table = self
+        if states.keys().isdisjoint(scope):
+            return self
+        index = (*[states.get(name, _WHOLE_AXIS) for name in scope], ...)
+        return Factor(tuple([name for name in scope if name not in states]), table[index])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -11,33 +10,14 @@ import numpy as np
 from bayes_core.errors import ImpossibleEvidenceError, ModelError, did_you_mean
 from bayes_core.network.arithmetic import floor_of
 from bayes_core.network.elimination import Run, execute
-from bayes_core.network.factor import Factor, Scope, Table
+from bayes_core.network.factor import Factor, Table
+from bayes_core.network.node import Node
 from bayes_core.network.plan import make_plan
+from bayes_core.network.relevance import connected, constraints, with_ancestors
+
+__all__ = ["CycleError", "Network", "Node"]
 
 _QUOTED_OBSERVATIONS = 8
-_WHOLE_AXIS = slice(None)
-
-
-@dataclass(frozen=True, eq=False)
-class Node:
-    """`table` has an axis for each parent and then the node's own. It holds Fractions, or is float64."""
-
-    name: str
-    states: tuple[str, ...]
-    parents: tuple[str, ...]
-    table: Table = field(repr=False)
-
-    @cached_property
-    def scope(self) -> Scope:
-        return (*self.parents, self.name)
-
-    @cached_property
-    def floor(self) -> float:
-        return floor_of(self.table)
-
-    @cached_property
-    def has_zeros(self) -> bool:
-        return not self.table.all()
 
 
 class Network:
@@ -49,9 +29,16 @@ class Network:
 
     def posterior(self, name: str, given: Mapping[str, str] | None = None) -> dict[str, float]:
         """The probability of each state of a variable."""
-        node = self.node(name)
-        run = self.eliminate([name], given)
-        return dict(zip(node.states, map(float, run.posterior.table.tolist()), strict=True))
+        states, observed = self.node(name).states, self.observed(given)
+        if name in observed:
+            run = self.eliminate([name], given)
+        else:
+            used = connected(self.nodes, self._children, name, observed)
+            own = {each: self.nodes[each].factor.at(observed) for each in self._in_order(used)}
+            run = self._run(own | constraints(self.nodes, observed, used), observed, [name])
+            if run.is_zero:
+                raise self._impossible(observed)
+        return dict(zip(states, map(float, run.posterior.table.tolist()), strict=True))
 
     def marginals(self, given: Mapping[str, str] | None = None) -> dict[str, dict[str, float]]:
         """The posterior of every variable. An observed one has probability 1 at its state."""
@@ -94,12 +81,8 @@ class Network:
         named = [*asked, *observed, *(name for factor in extra for name in factor.scope)]
         names = list(self.nodes) if barren else self.relevant(named)
         fixed = {name: state for name, state in observed.items() if name not in asked} if both else observed
-        factors = [self.factor(name, fixed) for name in names]
-        factors += [*(_reduced(factor.scope, factor.table, fixed) for factor in extra), *both]
-        sizes = {name: len(self.nodes[name].states) for name in names if name not in fixed}
-        plan = make_plan([factor.scope for factor in factors], sizes, kept, maximised=maximised, order=order)
-        floors = [self.nodes[name].floor for name in names] + [floor_of(f.table) for f in factors[len(names) :]]
-        run = execute(plan, [factor.table for factor in factors], floors)
+        own = {name: self.nodes[name].factor.at(fixed) for name in names}
+        run = self._run(own, fixed, kept, maximised, order, [*(factor.at(fixed) for factor in extra), *both])
         if run.is_zero:
             if not extra:
                 raise self._impossible(observed)
@@ -121,7 +104,9 @@ class Network:
         for name, label in given.items():
             states = self.node(name).states
             if not isinstance(label, str):
-                raise ModelError(f"the state of {name} must be a string, not {label!r}", hint=_state_hint(label, states))
+                raise ModelError(
+                    f"the state of {name} must be a string, not {label!r}", hint=_state_hint(label, states)
+                )
             if label not in states:
                 raise ModelError(f"{name} has no state {label}", hint=did_you_mean(label, states))
             observed[name] = states.index(label)
@@ -129,19 +114,38 @@ class Network:
 
     def relevant(self, names: Iterable[str]) -> list[str]:
         """These nodes and their ancestors, in order. The others are barren: their tables sum to 1."""
-        found = set(names)
-        waiting = list(found)
-        while waiting:
-            for parent in self.nodes[waiting.pop()].parents:
-                if parent not in found:
-                    found.add(parent)
-                    waiting.append(parent)
-        return sorted(found, key=self._rank.__getitem__)
+        return self._in_order(with_ancestors(self.nodes, names))
 
     def factor(self, name: str, observed: Mapping[str, int]) -> Factor:
         """A node's table with the observed states put in."""
-        node = self.nodes[name]
-        return _reduced(node.scope, node.table, observed)
+        return self.nodes[name].factor.at(observed)
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {name: [] for name in self.nodes}
+        for name, node in self.nodes.items():
+            for parent in node.parents:
+                children[parent].append(name)
+        return children
+
+    def _in_order(self, names: Iterable[str]) -> list[str]:
+        return sorted(names, key=self._rank.__getitem__)
+
+    def _run(
+        self,
+        own: Mapping[str, Factor],
+        fixed: Mapping[str, int],
+        kept: Sequence[str],
+        maximised: Sequence[str] = (),
+        order: Sequence[str] = (),
+        extra: Sequence[Factor] = (),
+    ) -> Run:
+        """`own` has a factor for each node that takes part, cut from that node's table."""
+        nodes, factors = self.nodes, [*own.values(), *extra]
+        sizes = {name: len(nodes[name].states) for name in own if name not in fixed}
+        plan = make_plan([factor.scope for factor in factors], sizes, kept, maximised=maximised, order=order)
+        floors = [nodes[name].floor for name in own] + [floor_of(factor.table) for factor in extra]
+        return execute(plan, [factor.table for factor in factors], floors)
 
     def _indicator(self, name: str, state: int) -> Factor:
         node = self.nodes[name]
@@ -160,13 +164,6 @@ class Network:
 
 def _state_hint(label: object, states: Sequence[str]) -> str:
     return f"Write its label, such as {str(label) if str(label) in states else states[0]!r}."
-
-
-def _reduced(scope: Scope, table: Table, observed: Mapping[str, int]) -> Factor:
-    if observed.keys().isdisjoint(scope):
-        return Factor(scope, table)
-    index = (*[observed.get(name, _WHOLE_AXIS) for name in scope], ...)
-    return Factor(tuple([name for name in scope if name not in observed]), table[index])
 
 
 def _parents_first(nodes: Mapping[str, Node]) -> dict[str, Node]:

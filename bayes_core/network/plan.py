@@ -12,6 +12,8 @@ from bayes_core.errors import LimitError
 from bayes_core.network import ordering
 from bayes_core.network.factor import Scope
 
+_SMALLER = "Ask about fewer variables at once, observe more of them, or leave the order to the planner."
+
 
 class Elimination(NamedTuple):
     """Multiplies the factors numbered `inputs`, a product of `cells` cells, and takes `variable` out of it."""
@@ -75,7 +77,7 @@ class Plan:
                 raise LimitError(
                     f"this question needs {what} of {_count(cells)} cells in all, past the limit of {limit:,}; "
                     f"one factor joins {len(widest)} variables",
-                    hint="Ask about fewer variables at once, observe more of them, or leave the order to the planner.",
+                    hint=_SMALLER,
                 )
 
 
@@ -98,49 +100,50 @@ def make_plan(
     """
     later = {*kept, *maximised}
     summed = [name for name in sizes if name not in later]
-    sequence = _good_order(scopes, sizes, [summed, maximised] if maximised else [summed], order)
-    return _following(sequence, len(summed), scopes, sizes, tuple(kept))
-
-
-def _good_order(
-    scopes: Sequence[Scope], sizes: Mapping[str, int], phases: Sequence[Sequence[str]], first: Sequence[str]
-) -> list[str]:
     neighbours = ordering.neighbours_of(scopes, sizes)
-    sequence: list[str] = []
-    for names in phases:
-        if first:
-            members = set(names)
-            for name in first:
-                if name in members and name in neighbours:
-                    ordering.remove(neighbours, name)
-                    sequence.append(name)
+    removals: list[ordering.Removal] = []
+    for names in (summed, maximised):
+        if order and (first := _among(order, names)):
+            removals += _feasible(ordering.as_given(neighbours, sizes, first))
             names = [name for name in names if name in neighbours]
-        sequence += ordering.by_weight(neighbours, sizes, names)[0]
-    return sequence
+        if names:
+            found = ordering.good_order(neighbours, sizes, names)
+            removals += _feasible(found)
+            neighbours = found.left
+    return _following(removals, len(summed), scopes, sizes, tuple(kept))
+
+
+def _among(order: Sequence[str], names: Sequence[str]) -> list[str]:
+    members = set(names)
+    return [name for name in dict.fromkeys(order) if name in members]
+
+
+def _feasible(order: ordering.Order) -> list[ordering.Removal]:
+    name, others, cells = order.removals[-1]
+    if cells > ordering.HOPELESS_CELLS:
+        raise LimitError(
+            f"eliminating {name} joins {len(others) + 1} variables in a product of {_count(cells)} cells, "
+            f"past the limit of {limits.PRODUCT_CELLS:,}",
+            hint=_SMALLER,
+        )
+    return order.removals
 
 
 def _following(
-    sequence: Sequence[str], sums: int, given: Sequence[Scope], sizes: Mapping[str, int], kept: Scope
+    removals: Sequence[ordering.Removal], sums: int, given: Sequence[Scope], sizes: Mapping[str, int], kept: Scope
 ) -> Plan:
     """Bucket elimination: a factor waits for the first of its variables to be eliminated."""
-    last = len(sequence)
-    turn = (dict.fromkeys(kept, last) | dict(zip(sequence, range(last), strict=True))).__getitem__
-    rank = dict(zip(sizes, range(len(sizes)), strict=True)).__getitem__
-    size = sizes.__getitem__
+    last = len(removals)
+    turns = {removal[0]: position for position, removal in enumerate(removals)}
+    turn = (dict.fromkeys(kept, last) | turns).__getitem__
+    rank = {name: position for position, name in enumerate(sizes)}.__getitem__
     buckets: list[list[int]] = [[] for _ in range(last + 1)]
-    scopes = list(given)
-    for number, scope in enumerate(given):
+    scopes = [*given, *[tuple(sorted(others, key=rank) if len(others) > 1 else others) for _, others, _ in removals]]
+    for number, scope in enumerate(scopes):
         buckets[min(map(turn, scope)) if scope else last].append(number)
-    steps = []
-    for position, name in enumerate(sequence):
-        inputs = buckets[position]
-        joined: set[str] = set()
-        for number in inputs:
-            joined.update(scopes[number])
-        cells = prod(map(size, joined))
-        joined.remove(name)
-        scope = tuple(sorted(joined, key=rank))
-        buckets[min(map(turn, scope)) if scope else last].append(len(scopes))
-        scopes.append(scope)
-        steps.append(Elimination(name, position >= sums, inputs, scope, cells))
+    first = len(given)
+    steps = [
+        Elimination(name, position >= sums, buckets[position], scopes[first + position], cells)
+        for position, (name, _, cells) in enumerate(removals)
+    ]
     return Plan(sizes, scopes, steps, buckets[last], kept)

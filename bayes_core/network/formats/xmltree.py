@@ -51,7 +51,9 @@ def parse_xml(draft: Draft) -> Element:
         count += 1
         if count > limits.FILE_PIECES:
             raise draft.error(1, f"the file has more than {limits.FILE_PIECES:,} XML elements", kind=LimitError)
-        element = Element(tag.lower(), {key.lower(): each for key, each in attributes.items()}, parser.CurrentLineNumber)
+        element = Element(
+            tag.lower(), {key.lower(): each for key, each in attributes.items()}, parser.CurrentLineNumber
+        )
         path[-1].children.append(element)
         path.append(element)
 
