@@ -94,6 +94,7 @@ class Table:
     row_headers: int = 1
     stressed: tuple[int, ...] = ()
     footer: Sequence[Inline] = ()
+    mark: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

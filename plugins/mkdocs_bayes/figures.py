@@ -130,6 +130,7 @@ class Edge:
     source: str
     target: str
     style: Literal["plain", "cut", "bidirected", "open", "blocked"] = "plain"
+    bidirected: bool = False
 
 
 @dataclass(frozen=True, slots=True)

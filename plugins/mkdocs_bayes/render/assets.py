@@ -1,0 +1,49 @@
+"""The stylesheet, script and font that a page needs, linked or inlined."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from markupsafe import Markup
+
+from mkdocs_bayes.language.catalogue import Catalogue
+from mkdocs_bayes.render.markup import element
+
+FOLDER = Path(__file__).parent.parent / "assets"
+STYLESHEET, SCRIPT, FONT = "bayes.css", "bayes.js", "stix-two-math.woff2"
+FILES = (STYLESHEET, SCRIPT, FONT, "stix-two-math-licence.txt")
+_BUTTON_WORDS = ("language", "walk", "previous", "next", "close", "copy", "copied")
+
+
+def linked_assets(catalogues: Sequence[Catalogue], base_url: str) -> Markup:
+    """For the head of a page. The script blocks, so that the language is chosen before anything is painted."""
+    folder = base_url.rstrip("/") + "/" if base_url else ""
+    link = Markup('<link rel="stylesheet" href="{}">').format(folder + STYLESHEET)
+    return link + element("script", {"src": folder + SCRIPT, "data-bayes": _settings(catalogues)})
+
+
+def inline_assets(catalogues: Sequence[Catalogue], *, font: bool = True) -> Markup:
+    """A page with no mathematics can do without the font, which is nearly all of the weight."""
+    script = Markup((FOLDER / SCRIPT).read_text(encoding="utf-8"))
+    return element("style", {}, _styles(font)) + element("script", {"data-bayes": _settings(catalogues)}, script)
+
+
+@cache
+def _styles(font: bool) -> Markup:
+    address = "data:font/woff2;base64," + (b64encode((FOLDER / FONT).read_bytes()).decode() if font else "")
+    return Markup((FOLDER / STYLESHEET).read_text(encoding="utf-8").replace(FONT, address))
+
+
+def _settings(catalogues: Sequence[Catalogue]) -> str:
+    """Each language's code and name, and the words of the script's buttons in it."""
+    together = "reader.both" if len(catalogues) == 2 else "reader.all"
+    languages = [
+        {"code": each.language, "name": each.sentences["terms.name"], "together": each.sentences[together]}
+        | {word: each.sentences[f"reader.{word}"] for word in _BUTTON_WORDS}
+        for each in catalogues
+    ]
+    return json.dumps(languages, ensure_ascii=False, separators=(",", ":"))

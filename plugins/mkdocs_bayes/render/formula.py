@@ -1,0 +1,85 @@
+"""Displayed mathematics: lines that align at their relations where there is room, and wrap where there is not."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from mkdocs_bayes.document import Formula, Line, Math, Piece
+from mkdocs_bayes.render.markup import element
+from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_element, mathml, wrapped
+from mkdocs_bayes.render.wording import Wording
+
+
+class SetLine(NamedTuple):
+    """`left` and `right` are runs of MathML; `aside` is HTML that stands at the end of the line."""
+
+    left: Sequence[str]
+    right: Sequence[str]
+    aside: Markup | None = None
+
+
+def formula_html(formula: Formula, wording: Wording) -> Markup:
+    lines = [
+        SetLine(wrapped(mathml(line.left)) if line.left else (), _right_side(line), _reason(line, wording))
+        for line in formula.lines
+    ]
+    return aligned_html(lines, formula_tex(formula), "bayes-formula")
+
+
+def aligned_html(lines: Sequence[SetLine], tex: str, kind: str) -> Markup:
+    """Made of spans, so that it may stand in a paragraph."""
+    left = max((sum(map(length, line.left)) for line in lines), default=0)
+    right = max((sum(map(length, line.right)) for line in lines), default=0)
+    if left > PHONE_WIDTH and right > PHONE_WIDTH // 2:
+        kind += " bayes-flowing"
+    elif left + right > PHONE_WIDTH or any(line.aside for line in lines):
+        kind += " bayes-long"
+    rows = "".join(
+        f"<span><span>{''.join(map(math_element, line.left))}</span>"
+        f"<span>{''.join(map(math_element, line.right))}{line.aside or ''}</span></span>"
+        for line in lines
+    )
+    return element("span", {"class": kind, "data-tex": tex}, Markup(rows))
+
+
+def aside(*content: str) -> Markup:
+    return element("span", {"class": "bayes-why"}, *content)
+
+
+def _reason(line: Line, wording: Wording) -> Markup | None:
+    return None if line.reason is None else aside("∵\u00a0", wording.inline(line.reason))
+
+
+def _right_side(line: Line) -> list[str]:
+    runs: list[str] = []
+    for piece in line.pieces:
+        tex = piece if isinstance(piece, str) else piece.tex
+        # The empty group keeps a leading plus or minus an operator.
+        content = mathml("{}" + tex if runs and tex.lstrip().startswith(("+", "-", "\\")) else tex)
+        parts = wrapped(content)
+        if isinstance(piece, Piece) and (piece.underlined or piece.mark):
+            attributes = {"class": "bayes-underlined" * piece.underlined, "data-mark": piece.mark}
+            parts = tuple(element("mrow", attributes, Markup(part)) for part in parts)
+        runs.extend(parts)
+    if line.relation:
+        runs[:1] = ["".join([mathml(line.relation), *runs[:1]])]
+    return runs
+
+
+def formula_tex(formula: Formula) -> str:
+    """The formula as a reader would type it. Reasons in words are left out."""
+    if len(formula.lines) == 1:
+        return _line_tex(formula.lines[0], "")
+    return r"\begin{aligned} " + r" \\ ".join(_line_tex(line, "&") for line in formula.lines) + r" \end{aligned}"
+
+
+def _line_tex(line: Line, tab: str) -> str:
+    pieces = (
+        piece if isinstance(piece, str) else rf"\underline{{{piece.tex}}}" if piece.underlined else piece.tex
+        for piece in line.pieces
+    )
+    reason = rf"\quad \because {line.reason.tex}" if isinstance(line.reason, Math) else ""
+    return " ".join(filter(None, (line.left, tab + line.relation, *pieces, reason)))

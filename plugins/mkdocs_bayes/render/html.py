@@ -1,0 +1,136 @@
+"""A document as HTML, complete without a script."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Sequence
+
+from markupsafe import Markup
+
+from mkdocs_bayes import document as d
+from mkdocs_bayes.figures import Bars, Diagram, Intervals, Plot
+from mkdocs_bayes.language.catalogue import Catalogue
+from mkdocs_bayes.render.charts import bars_html, intervals_html
+from mkdocs_bayes.render.diagram import diagram_html, edge_mark
+from mkdocs_bayes.render.formula import formula_html
+from mkdocs_bayes.render.markup import NO_SEARCH, concatenated, element
+from mkdocs_bayes.render.plot import plot_html
+from mkdocs_bayes.render.wording import Wording
+
+
+class HtmlRenderer:
+    """Renders one block. Its ids start with `prefix`; a step's is `prefix-section-step`."""
+
+    def __init__(self, catalogues: Sequence[Catalogue], prefix: str) -> None:
+        self._wording = Wording(catalogues)
+        self._prefix = prefix
+        self._section = self._step = self._figure = 0
+
+    def inline(self, inline: d.Inline) -> Markup:
+        return self._wording.inline(inline)
+
+    def document(self, document: d.Document) -> Markup:
+        catalogues = self._wording.catalogues
+        attributes = {"class": "bayes", "lang": catalogues[0].language if len(catalogues) == 1 else None}
+        title = self._line("p", "bayes-title", document.title)
+        return element("div", attributes, title, *map(self._section_html, document.sections))
+
+    def blocks(self, blocks: Iterable[d.Block]) -> Markup:
+        return concatenated(map(self._block, blocks))
+
+    def _line(self, tag: str, kind: str, text: d.Inline | None) -> Markup:
+        return Markup() if text is None else element(tag, {"class": kind}, self.inline(text))
+
+    def _section_html(self, section: d.Section) -> Markup:
+        self._section += section.heading is not None
+        if section.heading is not None:
+            self._step = 0
+        heading = self._line("p", "bayes-question", section.heading)
+        body = self.blocks(section.body)
+        return element("div", {"class": "bayes-section"}, heading, body) if heading or body else Markup()
+
+    def _block(self, block: d.Block) -> Markup:
+        match block:
+            case d.Paragraph(text):
+                return self._wording.paragraph(text)
+            case d.Formula():
+                return formula_html(block, self._wording)
+            case d.Step():
+                return self._step_html(block)
+            case d.Table():
+                return self._table(block)
+            case d.Figure():
+                return self._figure_html(block)
+            case d.Row(items):
+                return element("div", {"class": "bayes-row"}, *(element("div", {}, self._block(i)) for i in items))
+            case d.Details(summary, body, kind, is_open):
+                attributes = {"class": f"bayes-fold bayes-{kind}", "open": is_open}
+                return element("details", attributes, element("summary", {}, self.inline(summary)), self.blocks(body))
+            case d.Notice(kind, body):
+                return element("div", {"class": f"bayes-notice bayes-{kind}"}, self.blocks(body))
+            case d.Source(text):
+                return _source(text)
+
+    def _step_html(self, step: d.Step) -> Markup:
+        self._step += 1
+        anchor = f"{self._prefix}-{self._section}-{self._step}"
+        marks = [*step.focus, *(edge_mark(*arrow) for arrow in step.path)]
+        focus = json.dumps(marks, ensure_ascii=False, separators=(",", ":")) if marks else None
+        link = element("a", {"href": f"#{anchor}"}, str(self._step))
+        title = element("p", {"class": "bayes-step-title"}, link, " ", self.inline(step.title))
+        return element("div", {"class": "bayes-step", "id": anchor, "data-focus": focus}, title, self.blocks(step.body))
+
+    def _table(self, table: d.Table) -> Markup:
+        def row(cells: Sequence[d.Inline], opening: str = "<tr>") -> str:
+            shown = [self.inline(cell) for cell in cells]
+            names = (f'<th scope="row">{cell}</th>' if cell else "<td></td>" for cell in shown[: table.row_headers])
+            return "".join((opening, *names, *(f"<td>{cell}</td>" for cell in shown[table.row_headers :]), "</tr>"))
+
+        head = "".join(
+            f"""<th scope="col"{' class="bayes-name"' * (column < table.row_headers)}>{cell}</th>"""
+            if cell
+            else "<td></td>"
+            for column, cell in enumerate(map(self.inline, table.header))
+        )
+        body = "".join(
+            row(cells, '<tr class="bayes-stressed">' if number in table.stressed else "<tr>")
+            for number, cells in enumerate(table.rows)
+        )
+        parts = f"<thead><tr>{head}</tr></thead>" * bool(head) + f"<tbody>{body}</tbody>"
+        parts += f"<tfoot>{row(table.footer)}</tfoot>" if table.footer else ""
+        attributes = {NO_SEARCH: True, "class": "bayes-table", "data-mark": table.mark}
+        whole = element("table", attributes, self._line("caption", "", table.caption), Markup(parts))
+        return element("div", {"class": "bayes-scroll"}, whole)
+
+    def _figure_html(self, figure: d.Figure) -> Markup:
+        match figure.drawing:
+            case Plot() as plot:
+                kind, (picture, legend) = "plot", plot_html(plot, self._wording)
+            case Intervals() as intervals:
+                kind, (picture, legend) = "intervals", intervals_html(intervals, self._wording)
+            case Diagram() as diagram:
+                kind, (picture, legend) = "diagram", diagram_html(diagram, self._wording)
+            case Bars() as bars:
+                kind, picture, legend = "bars", bars_html(bars, self._wording), Markup()
+        self._figure += 1
+        anchor = f"{self._prefix}-figure-{self._figure}"
+        # Clipped rather than hidden: a hidden label would be read in every language at once.
+        description = element("span", {"class": "bayes-unseen", "id": anchor}, self.inline(figure.description))
+        attributes = {"class": f"bayes-picture bayes-{kind}", "role": "img", "aria-labelledby": anchor}
+        return element(
+            "figure",
+            {NO_SEARCH: True, "class": "bayes-figure"},
+            element("div", attributes, description, picture),
+            legend,
+            self._line("figcaption", "", figure.caption),
+        )
+
+
+def _source(text: str) -> Markup:
+    from pygments import highlight
+    from pygments.formatters.html import HtmlFormatter
+
+    from mkdocs_bayes.lexer import BayesLexer
+
+    code = Markup(highlight(text, BayesLexer(), HtmlFormatter(nowrap=True)))
+    return element("div", {"class": "highlight"}, element("pre", {}, element("code", {}, code)))

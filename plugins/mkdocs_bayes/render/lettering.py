@@ -1,0 +1,111 @@
+"""Text inside a diagram, where there is no MathML and no browser to measure it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from html import unescape
+from typing import NamedTuple
+
+from bayes_core.names import split_name
+from mkdocs_bayes.document import Math
+from mkdocs_bayes.render.math import children, inside, mathml
+from mkdocs_bayes.render.wording import Runs
+
+TEXT_SIZE = 13
+SYMBOL_SIZE = 18
+_LONGEST_LINE = 112
+_SPACED = frozenset("=≈<>≤≥∼∈∣+×")
+
+
+class Span(NamedTuple):
+    """`level` is -1 in a subscript and 1 in a superscript, which keep TEXT_SIZE so as to stay legible."""
+
+    text: str
+    mathematical: bool = False
+    level: int = 0
+
+
+Spans = tuple[Span, ...]
+
+
+def width(spans: Spans, size: float) -> float:
+    """Generous for any common font, since the reader's is not known."""
+    return sum(sum(map(_advance, span.text)) * (TEXT_SIZE if span.level else size) for span in spans)
+
+
+def _advance(character: str) -> float:
+    if unicodedata.combining(character):
+        return 0
+    if unicodedata.east_asian_width(character) in "WF" or character in "mwMW%@…":
+        return 1
+    if character in " .,:;'′|!iljI()":
+        return 0.33
+    return 0.74 if character.isupper() or character in _SPACED else 0.6
+
+
+def italic(letter: str) -> str:
+    """The letter as mathematics sets it. Greek capitals stay upright."""
+    name = re.fullmatch(r"(LATIN CAPITAL|LATIN SMALL|GREEK SMALL) LETTER (\w+)", unicodedata.name(letter, ""))
+    if name is None or not (letter.isascii() or "α" <= letter <= "ω"):
+        return letter
+    return "ℎ" if letter == "h" else unicodedata.lookup(f"MATHEMATICAL ITALIC {name[1].split()[1]} {name[2]}")
+
+
+def with_italics(text: str) -> str:
+    """Letters that stand alone are variables: `i = 1, …, N`."""
+    return re.sub(r"(?<![^\W\d])[^\W\d](?![^\W\d])", lambda letter: italic(letter[0]), text)
+
+
+def symbol_spans(name: str, index: str) -> Spans | None:
+    """A one-letter name with its subscripts and primes; None for a name that is a word."""
+    base, indices, marks = split_name(name)
+    head, _, tail = base.partition("_")
+    letter, *accents = list(unicodedata.normalize("NFD", head) or " ")
+    if not all(map(unicodedata.combining, accents)) or not letter.isalpha() or _advance(letter) == 1 > letter.isascii():
+        return None
+    below = ",".join(filter(None, (tail, *indices, index)))
+    spans = (Span(italic(letter) + "".join(accents), True), Span(with_italics(below), True, -1))
+    return tuple(span for span in (*spans, Span(marks.replace("'", "′"), True)) if span.text)
+
+
+def spans_of(runs: Runs) -> Spans:
+    spans: list[Span] = []
+    for run in runs:
+        for span in _math_spans(mathml(run.tex), 0) if isinstance(run, Math) else [Span(run)]:
+            if spans and spans[-1][1:] == span[1:]:
+                span = span._replace(text=spans.pop().text + span.text)
+            spans.append(span)
+    return tuple(spans)
+
+
+def _math_spans(content: str, level: int) -> Iterator[Span]:
+    for child in children(content):
+        tag = re.split(r"[ />]", child[1:], maxsplit=1)[0]
+        if tag in ("mi", "mn", "mo", "mtext"):
+            text = unescape(inside(child))
+            text = italic(text) if child.startswith("<mi>") and len(text) == 1 else text
+            yield Span(f" {text} " if text in _SPACED and not level else text, True, level)
+        elif tag in ("msub", "msup", "msubsup"):
+            levels = {"msub": (level, -1), "msup": (level, 1), "msubsup": (level, -1, 1)}[tag]
+            for part, its_level in zip(children(inside(child)), levels, strict=True):
+                yield from _math_spans(part, its_level)
+        elif tag == "mfrac":
+            yield from _math_spans("<mo>/</mo>".join(children(inside(child))), level)
+        elif tag != "mspace":
+            yield from _math_spans(inside(child), level)
+
+
+def broken(spans: Spans) -> list[Spans]:
+    """Long plain text, in lines. It breaks at spaces, underscores and the capitals inside a name."""
+    if len(spans) != 1 or spans[0].mathematical:
+        return [spans]
+    lines = [""]
+    for word in re.split(r"(?<=[ _])|(?<=[a-z]{4})(?=[A-Z][a-z])", spans[0].text):
+        for start in range(0, len(word), 18):
+            part = word[start : start + 18]
+            if lines[-1] and width((Span(lines[-1] + part.rstrip()),), TEXT_SIZE) > _LONGEST_LINE:
+                lines.append("")
+            lines[-1] += part
+    return [(Span(line.strip()),) for line in lines]

@@ -1,0 +1,118 @@
+"""TeX to MathML that Chromium draws well, in runs that a line may wrap between."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from markupsafe import Markup
+from math_core import LatexError, LatexToMathML
+
+from bayes_core.errors import NotationError
+from mkdocs_bayes.render.markup import NO_SEARCH
+
+# About as many characters of mathematics as fit across a phone.
+PHONE_WIDTH = 28
+
+_MACROS = {"mbox": r"\text{#1}", "hbox": r"\text{#1}"}
+_INNERMOST_PAIR = re.compile(r"\\left\s*([(\[]|\\\{)((?:(?!\\left\b|\\right\b).)*)\\right\s*([)\]]|\\\})", re.DOTALL)
+_TALL = re.compile(r"frac|binom|sum|prod|int|big|Big|begin|sqrt|middle|over|under|stack|choose|atop|lim|rule|matrix")
+_SPACE_AFTER_ESCAPE = re.compile(r"(?<!\\)(\\[%&_#$]) ")
+# Chromium paints these stretched signs cut short, so the stylesheet draws them.
+_DRAWN_SIGNS = {
+    "<mo>⏟</mo>": '<mrow><mspace height=".6em"/><mo class="bayes-brace">⏟</mo></mrow>',
+    "<mo>⏞</mo>": '<mrow><mspace height=".6em"/><mo class="bayes-brace">⏞</mo></mrow>',
+    '<mo stretchy="true">\u0332</mo>': '<mrow><mspace height=".12em"/><mo class="bayes-bar">_</mo></mrow>',
+}
+_TAG = re.compile(r"<[^>]*>")
+_OPERATOR = re.compile(r"<mo(?: [^>]*)?>([^<]*)</mo>")
+_RELATIONS = frozenset(("=", "≈", "∝", "∼", "≠", "≡", "≤", "≥", "&lt;", "&gt;", "⇒", "⟹", "⇔", "⟺", "∵", "∴"))
+_BREAKS_BEFORE = _RELATIONS | {"+", "−", "×", "⋅", "·"}
+_BRACKET = re.compile(r'<mo stretchy="false"[^>]*>(?:([(\[{])|[)\]}])<')
+
+
+@cache
+def _converter() -> LatexToMathML:
+    return LatexToMathML(macros=_MACROS, fancy_error=False, allow_unreliable_rendering=True)
+
+
+@lru_cache(maxsize=4096)
+def mathml(tex: str) -> str:
+    """What stands inside <math>. Its text is escaped."""
+    prepared = _SPACE_AFTER_ESCAPE.sub(r"\1{} ", _with_plain_brackets(tex))
+    try:
+        whole = _converter().convert_with_local_state(prepared, displaystyle=False)
+    except LatexError as error:
+        cause = str(error).partition(": ")[2].rstrip(".")
+        hint = r"Mend the formula. A dollar sign that starts no formula is written \$."
+        raise NotationError(f"this formula cannot be typeset: {cause}", hint=hint) from None
+    content = whole.removeprefix("<math>").removesuffix("</math>")
+    for sign, drawn in _DRAWN_SIGNS.items():
+        content = content.replace(sign, drawn)
+    return content
+
+
+def _with_plain_brackets(tex: str) -> str:
+    """Around flat content, stretchy brackets leave wide gaps in Chromium."""
+    while r"\left" in tex:
+        plain = _INNERMOST_PAIR.sub(lambda pair: pair[0] if _TALL.search(pair[2]) else "".join(pair.groups()), tex)
+        if plain == tex:
+            break
+        tex = plain
+    return tex
+
+
+def math_element(content: str) -> Markup:
+    return Markup(f"<math {NO_SEARCH}>{content}</math>")
+
+
+@lru_cache(maxsize=4096)
+def inline_math(tex: str) -> Markup:
+    return Markup("".join(map(math_element, wrapped(mathml(tex)))))
+
+
+@lru_cache(maxsize=4096)
+def length(content: str) -> int:
+    """The characters shown: a rough measure of width."""
+    return len(_TAG.sub("", content))
+
+
+def children(content: str) -> Iterator[str]:
+    """The outermost elements of some MathML."""
+    depth = start = 0
+    for tag in _TAG.finditer(content):
+        depth += -1 if tag[0][1] == "/" else tag[0][-2] != "/"
+        if depth == 0:
+            yield content[start : tag.end()]
+            start = tag.end()
+
+
+def inside(child: str) -> str:
+    return child[child.index(">") + 1 : child.rindex("<")]
+
+
+@lru_cache(maxsize=1024)
+def wrapped(content: str) -> tuple[str, ...]:
+    """Cuts MathML that is too long for a phone where a typesetter would, since MathML never wraps by itself."""
+    if length(content) <= PHONE_WIDTH:
+        return (content,)
+    runs: list[str] = []
+    run, shown, depth, previous = "", 0, 0, ""
+    for child in children(content):
+        operator = _OPERATOR.fullmatch(child)
+        sign = operator[1] if operator else ""
+        joins = sign in _BREAKS_BEFORE and 'rspace="0"' not in child
+        starts_factor = previous == ")" and child.startswith(("<mi", "<msub", "<munder", "<mspace"))
+        between_terms = depth == 0 and (joins or starts_factor) and shown > 3
+        within_list = (previous in (",", "∣") or joins) and shown > PHONE_WIDTH * 2 // 3
+        if between_terms or within_list:
+            runs.append(run)
+            # With nothing before it, a plus or minus would be spaced as a sign.
+            run, shown = "<mi></mi>" if operator else "", 0
+        run += child
+        shown += length(child)
+        previous = sign
+        for bracket in _BRACKET.finditer(child):
+            depth = depth + 1 if bracket[1] else max(depth - 1, 0)
+    return (*runs, run)

@@ -1,0 +1,78 @@
+"""A plot as SVG that stretches to any width while its text and strokes keep their size."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from mkdocs_bayes.figures import Plot
+from mkdocs_bayes.render.legend import legend_html
+from mkdocs_bayes.render.markup import concatenated, element
+from mkdocs_bayes.render.plot_layout import Points, Trace, lay_out_plot
+from mkdocs_bayes.render.ticks import Tick
+from mkdocs_bayes.render.wording import Wording
+
+_WIDTH, _HEIGHT = 2000, 1000
+_SAMPLES = {"line": "M0 9H28", "rule": "M14 0V18"}
+_PATCH = "M5 3H23V15H5z"
+# Under a flat prior the likelihood lies on the posterior, and shows only if its dots are drawn last.
+_ON_TOP = ("prior", "likelihood")
+
+
+def plot_html(plot: Plot, wording: Wording) -> tuple[Markup, Markup]:
+    """The picture and its legend."""
+    layout = lay_out_plot(plot)
+    stacked = sorted(layout.traces, key=lambda trace: (trace.kind in _SAMPLES, trace.style in _ON_TOP))
+    paths = "".join(_path(trace, "".join(_outline(o, trace) for o in trace.outlines)) for trace in stacked)
+    grid = "".join(f"M0 {round((1 - tick.at) * _HEIGHT)}H{_WIDTH}" for tick in layout.y_ticks if tick.at)
+    y_labels = "".join(f'<text x="-6" y="{percent(1 - t.at)}" dy=".35em">{t.label}</text>' for t in layout.y_ticks)
+    margin = 0.6 + 0.5 * max((len(tick.label) for tick in layout.y_ticks), default=0)
+    picture = Markup(
+        f'<div class="bayes-axes" style="padding-left:{margin:g}em"><svg width="100%" height="220">'
+        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none">'
+        f'<path class="bayes-grid" d="{grid}"/>{paths}</svg>'
+        f'<g text-anchor="end">{y_labels}</g>{x_axis(layout.x_ticks, "100%")}</svg></div>'
+    )
+    y_name = element("div", {"class": "bayes-y-name"}, wording.inline(plot.y.label)) if plot.y else ""
+    x_name = element("div", {"class": "bayes-x-name"}, wording.inline(plot.x.label))
+    entries = [(_path(t, _SAMPLES.get(t.kind, _PATCH)), t.label) for t in layout.traces if t.label is not None]
+    return concatenated((y_name, picture, x_name)), legend_html(entries, wording)
+
+
+def percent(share: float) -> str:
+    return f"{round(100 * share, 2):g}%"
+
+
+def x_axis(ticks: Sequence[Tick], y: str) -> str:
+    marks = "".join(f'<line x1="{percent(tick.at)}" x2="{percent(tick.at)}" y2="4"/>' for tick in ticks)
+    labels = "".join(f'<text x="{percent(tick.at)}" y="18"{_anchor(tick)}>{tick.label}</text>' for tick in ticks)
+    return f'<svg class="bayes-axis" y="{y}"><line x2="100%"/>{marks}{labels}</svg>'
+
+
+def _anchor(tick: Tick) -> str:
+    """A long label at the far end is drawn inward, since the margin there is narrow."""
+    overhang = len(tick.label) * 3.6 - (1 - tick.at) * 240 - 14
+    return f' dx="-{overhang:.0f}"' if overhang >= 1 else ""
+
+
+def _path(trace: Trace, outline: str) -> str:
+    return f'<path class="bayes-{trace.kind} bayes-{trace.style}" d="{outline}"/>' if outline else ""
+
+
+def _outline(points: Points, trace: Trace) -> str:
+    """Whole-number steps from point to point, less the points that lie within a level run."""
+    xs = np.rint(points[0] * _WIDTH).astype(int).tolist()
+    ys = np.rint((1 - points[1]) * _HEIGHT).astype(int).tolist()
+    steps: list[str] = []
+    x, y, last = xs[0], ys[0], len(xs) - 1
+    for index in range(1, last + 1):
+        if index == last or not y == ys[index] == ys[index + 1]:
+            steps.append(f"{xs[index] - x} {ys[index] - y}")
+            x, y = xs[index], ys[index]
+    return (
+        f"M{xs[0]} {ys[0]}"
+        + f"l{' '.join(steps).replace(' -', '-')}" * bool(steps)
+        + "z" * (trace.kind not in _SAMPLES)
+    )

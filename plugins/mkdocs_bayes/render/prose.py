@@ -1,0 +1,79 @@
+"""The author's own formulas, written as for MathJax."""
+
+from __future__ import annotations
+
+import re
+
+from markupsafe import Markup
+
+from bayes_core.errors import NotationError
+from mkdocs_bayes.render.formula import SetLine, aligned_html, aside
+from mkdocs_bayes.render.markup import element
+from mkdocs_bayes.render.math import children, inline_math, inside, length, math_element, mathml, wrapped
+
+_DISPLAY_ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{(align|gather|equation|multline|eqnarray|split)\*?\}")
+_UNNUMBERED = {"align": "aligned", "gather": "gathered", "equation": "gathered", "multline": "gathered"}
+_NUMBERING = re.compile(r"\\label\s*\{[^{}]*\}|\\no(?:number|tag)\b")
+_TAG = re.compile(r"\\tag\b")
+_ONE_ALIGNED = re.compile(r"\s*\\begin\{aligned\}.*\\end\{aligned\}\s*", re.DOTALL)
+_SPACE = "<mtext>\u00a0</mtext>"
+_LONGEST_UNSCROLLED = 34
+
+
+def prose_math(tex: str, display: bool) -> Markup:
+    """Phrasing content. An environment such as `align` is displayed even where it was typed inline."""
+    if re.search(r"\\(eq)?ref\b", tex):
+        hint = r"Number the formula with \tag{1}, and write (1) in the text."
+        raise NotationError("formulas are not numbered automatically, so none can be referred to by label", hint=hint)
+    if display or _DISPLAY_ENVIRONMENT.search(tex):
+        return aligned_html(_lines(_supported(tex)), tex.strip(), "bayes-formula bayes-display")
+    if max(map(length, wrapped(mathml(tex)))) > _LONGEST_UNSCROLLED:
+        return element("span", {"class": "bayes-wide"}, inline_math(tex))
+    return inline_math(tex)
+
+
+def _supported(tex: str) -> str:
+    """As in MathJax, only \\tag numbers a line."""
+    tagged = bool(_TAG.search(tex))
+
+    def renamed(environment: re.Match[str]) -> str:
+        side, name = environment.groups()
+        if name == "eqnarray":
+            return rf"\{side}{{darray}}" + "{rcl}" * (side == "begin")
+        if name == "split":
+            return rf"\{side}{{aligned}}"
+        return rf"\{side}{{{name + '*' if tagged else _UNNUMBERED[name]}}}"
+
+    tex = _DISPLAY_ENVIRONMENT.sub(renamed, _NUMBERING.sub("", tex))
+    if tagged and not _DISPLAY_ENVIRONMENT.search(tex):
+        return rf"\begin{{gather*}}{tex}\end{{gather*}}"
+    if "\\\\" in tex and not re.search(r"\\begin|\\substack", tex):
+        return rf"\begin{{gathered}}{tex}\end{{gathered}}"
+    return tex
+
+
+def _lines(tex: str) -> list[SetLine]:
+    """Takes a plain two-column alignment apart, so that it can wrap like a derivation."""
+    content = mathml(tex)
+    if _ONE_ALIGNED.fullmatch(tex) and len(list(children(content))) == 1:
+        rows = [[inside(cell) for cell in children(inside(row))] for row in children(inside(content))]
+        if all(len(row) == 1 for row in rows):
+            return [_line("", row[0]) for row in rows]
+        if all(len(row) <= 2 for row in rows):
+            return [_line(row[0], "".join(row[1:])) for row in rows]
+    return [_line("", content)]
+
+
+def _line(left: str, right: str) -> SetLine:
+    """What the author pushed aside, a reason or a number, goes to the end of the line."""
+    parts = list(children(right))
+    start, remark = right, None
+    for index in range(1, len(parts) - 1):
+        is_reason = parts[index].startswith("<mspace") and parts[index + 1].endswith(">∵</mo>")
+        if is_reason or (parts[index : index + 3] == [_SPACE] * 3 and parts[index - 1] != _SPACE):
+            rest = "".join(parts[index + 1 :])
+            while rest.startswith(_SPACE):
+                rest = rest.removeprefix(_SPACE)
+            start, remark = "".join(parts[:index]), aside(*map(math_element, wrapped(rest)))
+            break
+    return SetLine(wrapped(left) if left else (), wrapped(start) if start else (), remark)

@@ -1,0 +1,55 @@
+"""Round numbers along an axis, few enough for their labels to stand apart on a phone."""
+
+from __future__ import annotations
+
+import math
+from decimal import Decimal
+from itertools import count
+from typing import NamedTuple
+
+# The characters of tick labels, with their gaps, that fit under a plot on a phone.
+ROOM = 40
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Tick(NamedTuple):
+    """`at` runs from 0 to 1 along the axis."""
+
+    at: float
+    label: str
+
+
+def spread(low: float, high: float) -> tuple[float, float]:
+    """The range, widened if floats cannot tell enough points apart within it."""
+    if high - low > max(abs(low), abs(high)) * 1e-13:
+        return low, high
+    margin = abs(low) * 1e-6 or 1.0
+    return low - margin, high + margin
+
+
+def ticks(low: float, high: float, most: int, *, room: float = math.inf, whole: bool = False) -> list[Tick]:
+    """At most `most` multiples of 1, 2 or 5 times a power of ten; with `whole`, of no less than 1."""
+    start, end = Decimal(repr(float(low))), Decimal(repr(float(high)))
+    finest = (high - low) / most
+    power = math.floor(math.log10(finest))
+    steps = (Decimal(digit).scaleb(each) for each in count(max(power, 0) if whole else power) for digit in (1, 2, 5))
+    while True:
+        step = next(steps)
+        multiples = range(math.ceil(start / step), math.floor(end / step) + 1)
+        if len(multiples) > most:
+            continue
+        values = [step * multiple for multiple in multiples]
+        labels = _labels(values, step)
+        if len(values) < 2 or (max(map(len, labels)) + 1.5) * (high - low) / float(step) <= room:
+            return [Tick(float((v - start) / (end - start)), label) for v, label in zip(values, labels, strict=True)]
+
+
+def _labels(values: list[Decimal], step: Decimal) -> list[str]:
+    power = max((value.adjusted() for value in values if value), default=0)
+    if -5 < power < 7:
+        places = max(0, -step.adjusted())
+        labels = [f"{value:.{places}f}" if value else "0" for value in values]
+    else:
+        scale = "×10" + str(power).translate(_SUPERSCRIPTS)
+        labels = [f"{value.scaleb(-power).normalize():f}{scale}" if value else "0" for value in values]
+    return [label.replace("-", "−") for label in labels]
