@@ -1,0 +1,1 @@
+"""Observational questions on a discrete network, each answered with the steps of its derivation."""

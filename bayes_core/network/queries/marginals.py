@@ -1,0 +1,48 @@
+"""Every marginal at once: one elimination, and one pass back through its factors."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+from bayes_core.answer import Step
+from bayes_core.errors import NoAnswerError
+from bayes_core.network.network import Network
+from bayes_core.network.queries.joint import cells_in, conditions_of, impossible, joint_of
+from bayes_core.network.queries.likeliest import require_values
+from bayes_core.network.queries.methods import wants_elimination
+from bayes_core.network.queries.probability import cast_of
+from bayes_core.network.queries.product import product_of, relevant_to, require_numbers, run_of
+from bayes_core.network.queries.steps import Derivation, EveryMarginal, PassedBack
+from bayes_core.network.queries.tables import ModelTables
+from bayes_core.options import Options
+from bayes_core.questions import Marginals
+
+
+def marginals_steps(tables: ModelTables, options: Options, query: Marginals) -> tuple[Step, ...]:
+    require_values("marginals", query.given)
+    names = query.names or tuple(tables.model.variables)
+    if not wants_elimination(options, names):
+        raise NoAnswerError(
+            f"marginals are found by elimination, not by method: {options.method}",
+            hint="Leave the method out, or ask for P(…) of one variable at a time.",
+        )
+    evidence = joint_of(tables, (), (), conditions_of(tables, query.given))
+    joint = replace(evidence, asked=tuple(name for name in names if name not in evidence.fixed))
+    require_numbers("marginals", tables, joint)
+    product = product_of(tables, joint, relevant_to(tables, joint), numeric=True)
+    if joint.events or options.order:
+        run = run_of(product.plan(product.parts, (), options.order), product.parts)
+        if run.is_zero:
+            raise impossible(joint)
+        found = run.marginals()
+    else:
+        found = Network(tables.network.nodes[name] for name in product.variables).marginal_tables(joint.labels)
+    marginals = {
+        name: [Fraction(state == joint.fixed[name]) for state in tables.states[name]]
+        if name in joint.fixed
+        else cells_in(found[name])
+        for name in names
+    }
+    cast = cast_of(tables, joint.asked, query.given)
+    return Derivation(cast, [PassedBack(product)]), EveryMarginal(cast, marginals)

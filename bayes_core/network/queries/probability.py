@@ -1,0 +1,118 @@
+"""P(… | …): a probability, a distribution, or a column of either for each state after the bar."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import product
+
+from bayes_core.answer import Step
+from bayes_core.expressions import Expr, names_in
+from bayes_core.network.factor import Factor, Scope
+from bayes_core.network.queries.joint import (
+    Joint,
+    cell_at,
+    cells_in,
+    conditions_of,
+    impossible,
+    joint_of,
+    rows_of,
+    truth_table,
+)
+from bayes_core.network.queries.methods import Worked, divided, require_few, work_out
+from bayes_core.network.queries.product import is_numeric
+from bayes_core.network.queries.steps import Cast, Derivation, Key, Outcome, Quotient, Selected
+from bayes_core.network.queries.symbolic import in_symbols
+from bayes_core.network.queries.tables import ModelTables
+from bayes_core.options import Options
+from bayes_core.questions import Probability, Terms
+from bayes_core.rounding import Real
+from bayes_core.updating import reals
+
+# Two dice. An event on more joint states than this is not read from their table.
+_ROWS_TO_ADD = 36
+
+
+def cast_of(tables: ModelTables, asked: Sequence[str], given: Terms) -> Cast:
+    names = tuple(dict.fromkeys(name for name in asked if name in tables.model.variables))
+    return Cast(tables.model, tables.states, names, given, tables.graph.hidden)
+
+
+def probability_steps(tables: ModelTables, options: Options, query: Probability) -> tuple[Step, ...]:
+    subject, given = query.subject, query.given
+    wanted, evidence = conditions_of(tables, subject), conditions_of(tables, given)
+    cast = cast_of(tables, (*subject.free, *names_in(*wanted)), given)
+    both = joint_of(tables, subject.free, given.free, list(dict.fromkeys((*wanted, *evidence))))
+    numeric = is_numeric(tables, both)
+    if numeric:
+        require_few("the answer", tables.cells_of((*subject.free, *given.free)), "Ask about fewer variables at once.")
+    further = [name for name in cast.asked if name not in subject.free]
+    has_few_rows = len(further) <= 1 or tables.cells_of(further) <= _ROWS_TO_ADD
+    whole = joint_of(tables, cast.asked, given.free, evidence, normalised=bool(given))
+    if not given and not (numeric and both.events and has_few_rows):
+        whole, wanted = both, []
+    elif numeric and not (has_few_rows and whole.asked):
+        return _by_quotient(tables, options, query, cast, both)
+    worked = work_out(tables, options, whole, numeric=numeric)
+    if worked.values is None:
+        conclusion = in_symbols(tables, both, worked.main, query if wanted else None, evidence)
+        return Derivation(cast, worked.steps), conclusion
+    return _read_off(tables, query, cast, whole, worked, wanted)
+
+
+def _read_off(
+    tables: ModelTables, query: Probability, cast: Cast, joint: Joint, worked: Worked, wanted: Sequence[Expr]
+) -> tuple[Step, ...]:
+    assert worked.values is not None
+    truths = [truth_table(tables, condition, {}) for condition in wanted]
+    free, columns = query.subject.free, query.given.free
+    outcome = Outcome(cast, free, columns, gathered(tables, worked, free, columns, truths))
+    if not wanted or free or columns:
+        return Derivation(cast, worked.steps), outcome
+    whole = Outcome(cast, joint.asked, (), gathered(tables, worked, joint.asked, (), []))
+    rows = [row for row in rows_of(joint.asked, worked.values.table.shape) if all(cell_at(t, row) for t in truths)]
+    chosen = [tuple(row.values()) for row in rows]
+    steps = list(worked.steps)
+    if len(rows) != 1:
+        masses = [cell_at(worked.values, row) for row in rows]
+        steps.append(Selected(joint, query.subject, masses, reals.total(masses)))
+    return Derivation(cast, steps), Outcome(cast, (), (), outcome.values, whole, chosen)
+
+
+def gathered(
+    tables: ModelTables, worked: Worked, free: Scope, columns: Scope, truths: Sequence[Factor]
+) -> dict[Key, dict[Key, Real] | None]:
+    """Adds the rows in which every condition holds, by the states of the columns and of the free variables."""
+    assert worked.values is not None
+    found: dict[Key, dict[Key, Real] | None] = {}
+    for row in rows_of(columns, [tables.size(name) for name in columns]):
+        keys = product(*(range(tables.size(name)) for name in free))
+        is_possible = worked.totals is None or cell_at(worked.totals, row)
+        found[tuple(row.values())] = dict.fromkeys(keys, Fraction(0)) if is_possible else None
+    scope, table = worked.values
+    for row, mass in zip(rows_of(scope, table.shape), cells_in(table), strict=True):
+        column = found[tuple(row[name] for name in columns)]
+        if column is not None and all(cell_at(truth, row) for truth in truths):
+            key = tuple(row[name] for name in free)
+            column[key] = reals.total((column[key], mass)) if column[key] else mass
+    return found
+
+
+def _by_quotient(
+    tables: ModelTables, options: Options, query: Probability, cast: Cast, both: Joint
+) -> tuple[Step, ...]:
+    subject, given = query.subject, query.given
+    evidence = joint_of(tables, (), given.free, conditions_of(tables, given))
+    above, below = (work_out(tables, options, joint, numeric=True) for joint in (both, evidence))
+    assert above.values is not None
+    assert below.values is not None
+    if not any(cells_in(below.values.table)):
+        raise impossible(evidence)
+    quotient = divided(above.values, below.values)
+    steps = [Quotient(subject, given), *above.steps, *below.steps]
+    if not quotient.scope:
+        steps.append(
+            Quotient(subject, given, (cell_at(above.values, {}), cell_at(below.values, {}), cell_at(quotient, {})))
+        )
+    values = gathered(tables, Worked(steps, steps[0], quotient, below.values), subject.free, given.free, [])
+    return Derivation(cast, steps), Outcome(cast, subject.free, given.free, values)

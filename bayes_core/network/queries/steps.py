@@ -1,0 +1,300 @@
+"""The records that a derivation on a network is made of."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from bayes_core.answer import Conclusion, Result, Step
+from bayes_core.expressions import Expr, State
+from bayes_core.model import Model
+from bayes_core.network.factor import Factor, Scope
+from bayes_core.network.queries.joint import Joint, Row
+from bayes_core.network.queries.product import Conditional, Part, Product
+from bayes_core.questions import Summary, Terms
+from bayes_core.rounding import Real
+
+# The positions of the states of several variables.
+Key = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Cast:
+    """Who plays which part in a question. `model` has its plates unrolled; `causes` stand for its `<->`."""
+
+    model: Model
+    states: Mapping[str, tuple[State, ...]]
+    asked: Scope
+    given: Terms
+    causes: Mapping[str, tuple[str, str]]
+
+    def label(self, names: Scope, key: Key) -> str:
+        return ", ".join(self.states[name][position].label for name, position in zip(names, key, strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class Derivation(Step):
+    """All the working of one question."""
+
+    cast: Cast
+    steps: Sequence[Step]
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup(Step):
+    """The question is a row of one table: any other evidence is on variables that are not descendants."""
+
+    joint: Joint
+    table: Conditional
+
+
+@dataclass(frozen=True, slots=True)
+class Decomposed(Step):
+    """The question as a sum over the full joint, and that as a product of tables."""
+
+    product: Product
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """Takes one variable out. A barren one sums its own table to 1. `cells` counts the product of the inputs."""
+
+    variable: str
+    kind: Literal["sum", "max", "barren"]
+    inputs: Sequence[Part]
+    output: Part
+    cells: int
+
+
+@dataclass(frozen=True, slots=True)
+class Eliminated(Step):
+    """`left` are the factors that no stage takes. Only a `detailed` elimination keeps its new factors' tables."""
+
+    product: Product
+    order: Literal["author", "completed", "reverse", "planned"]
+    stages: Sequence[Stage]
+    left: Sequence[Part]
+    detailed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Enumerated(Step):
+    """`terms` is the product at every joint state of the kept and the hidden variables."""
+
+    product: Product
+    terms: Factor
+
+
+@dataclass(frozen=True, slots=True)
+class Gathered(Step):
+    """The joint over the kept variables, as the product of the factors that are left."""
+
+    product: Product
+    left: Sequence[Part]
+    values: Factor | None
+
+
+@dataclass(frozen=True, slots=True)
+class Normalised(Step):
+    """`totals` has the probability of the evidence in each column. In symbols, it and `posterior` are None."""
+
+    gathered: Gathered
+    totals: Factor | None
+    posterior: Factor | None
+
+
+@dataclass(frozen=True, slots=True)
+class BayesTable(Step):
+    """The tables of the asked variables make the `prior`. They are a true prior if they depend on no evidence."""
+
+    normalised: Normalised
+    prior: Sequence[Part]
+    likelihood: Sequence[Part]
+    is_true_prior: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Odds(Step):
+    """Each pair is for true and then false."""
+
+    joint: Joint
+    states: tuple[State, State]
+    priors: tuple[Real, Real]
+    likelihoods: tuple[Real, Real]
+    prior_odds: Real
+    ratio: Real
+    posterior_odds: Real
+
+
+@dataclass(frozen=True, slots=True)
+class Frequencies(Step):
+    """Of a population, how many are in each state, and how many of those show the evidence. True comes first."""
+
+    joint: Joint
+    states: tuple[State, State]
+    population: int
+    cases: tuple[Real, Real]
+    showing: tuple[Real, Real]
+    all_showing: Real
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    largest_table: int
+    multiplications: int
+    additions: int
+
+
+@dataclass(frozen=True, slots=True)
+class Cost(Step):
+    """With `assumed`, a variable with no list of states counts as having two."""
+
+    elimination: Work
+    enumeration: Work
+    largest: Part
+    largest_cells: int
+    maximises: bool
+    assumed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Selected(Step):
+    """The rows of a distribution that make up an event, with their sum."""
+
+    joint: Joint
+    subject: Terms
+    masses: Sequence[Real]
+    total: Real
+
+
+@dataclass(frozen=True, slots=True)
+class Quotient(Step):
+    """A conditional probability as one joint probability over another. It opens, or with `values` closes, the two."""
+
+    subject: Terms
+    given: Terms
+    values: tuple[Real, Real, Real] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome(Conclusion):
+    """A probability for each joint state of the `free` variables, in each column. An impossible column is None.
+
+    A single probability may have been read from the rows of a distribution: those in `chosen`, of `whole`.
+    """
+
+    cast: Cast
+    free: Scope
+    columns: Scope
+    values: Mapping[Key, Mapping[Key, Real] | None]
+    whole: Outcome | None = None
+    chosen: Sequence[Key] = ()
+
+    @property
+    def result(self) -> Result:
+        results = {self.cast.label(self.columns, key): self._column(rows) for key, rows in self.values.items()}
+        return results if self.columns else results[""]
+
+    def _column(self, rows: Mapping[Key, Real] | None) -> Result:
+        if rows is None:
+            return None
+        return {self.cast.label(self.free, key): value for key, value in rows.items()} if self.free else rows[()]
+
+
+@dataclass(frozen=True, slots=True)
+class InSymbols(Conclusion):
+    """`working` states the answer, or with `part` the distribution of which it is a part.
+
+    `lacking` are the variables with no table, where others have one. `value` has tables in symbols put in.
+    """
+
+    working: Step
+    lacking: Scope
+    part: Terms | None = None
+    value: Expr | None = None
+
+    @property
+    def result(self) -> Result:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """With the variables chosen before at `row`, the product of the stage's factors for each state of its own."""
+
+    stage: Stage
+    row: Row
+    products: Sequence[Real]
+
+
+@dataclass(frozen=True, slots=True)
+class TracedBack(Step):
+    product: Product
+    choices: Sequence[Choice]
+    best: Real
+    evidence: Real
+    probability: Real
+
+
+@dataclass(frozen=True, slots=True)
+class Likeliest(Conclusion):
+    """`best` has the answer and then its ties; with `more`, not all of them."""
+
+    cast: Cast
+    best: Sequence[Key]
+    more: bool
+    probability: Real
+
+    @property
+    def result(self) -> Result:
+        pairs = zip(self.cast.asked, self.best[0], strict=True)
+        return {name: self.cast.states[name][position].label for name, position in pairs}
+
+
+@dataclass(frozen=True, slots=True)
+class PassedBack(Step):
+    """Every variable is eliminated, and a pass back through the factors gives each marginal."""
+
+    product: Product
+
+
+@dataclass(frozen=True, slots=True)
+class EveryMarginal(Conclusion):
+    cast: Cast
+    marginals: Mapping[str, Sequence[Real]]
+
+    @property
+    def result(self) -> Result:
+        return {
+            name: {state.label: mass for state, mass in zip(self.cast.states[name], masses, strict=True)}
+            for name, masses in self.marginals.items()
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Spread:
+    """The distribution of a quantity in one column, and a statistic of it. `others` are modes that tie with it."""
+
+    values: Sequence[Real | str]
+    masses: Sequence[Real]
+    result: Result
+    mean: Real | None = None
+    variance: Real | None = None
+    others: Sequence[Real | str] = ()
+    unique: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Summarised(Conclusion):
+    """An impossible column is None."""
+
+    cast: Cast
+    query: Summary
+    columns: Scope
+    spreads: Mapping[Key, Spread | None]
+
+    @property
+    def result(self) -> Result:
+        results = {self.cast.label(self.columns, key): each and each.result for key, each in self.spreads.items()}
+        return results if self.columns else results[""]
