@@ -23,7 +23,7 @@ class SetLine(NamedTuple):
 
 def formula_html(formula: Formula, wording: Wording) -> Markup:
     lines = [
-        SetLine(wrapped(mathml(line.left)) if line.left else (), _right_side(line), _reason(line, wording))
+        SetLine(wrapped(mathml(line.left, True)) if line.left else (), _right_side(line), _reason(line, wording))
         for line in formula.lines
     ]
     return aligned_html(lines, formula_tex(formula), "bayes-formula")
@@ -58,14 +58,14 @@ def _right_side(line: Line) -> list[str]:
     for piece in line.pieces:
         tex = piece if isinstance(piece, str) else piece.tex
         # The empty group keeps a leading plus or minus an operator.
-        content = mathml("{}" + tex if runs and tex.lstrip().startswith(("+", "-", "\\")) else tex)
+        content = mathml("{}" + tex if runs and tex.lstrip().startswith(("+", "-", "\\")) else tex, True)
         parts = wrapped(content)
         if isinstance(piece, Piece) and (piece.underlined or piece.mark):
             attributes = {"class": "bayes-underlined" * piece.underlined, "data-mark": piece.mark}
             parts = tuple(element("mrow", attributes, Markup(part)) for part in parts)
         runs.extend(parts)
     if line.relation:
-        runs[:1] = ["".join([mathml(line.relation), *runs[:1]])]
+        runs[:1] = ["".join([mathml(f"{{}}{line.relation}{{}}", True).replace("<mrow></mrow>", ""), *runs[:1]])]
     return runs
 
 

@@ -25,6 +25,7 @@ _DRAWN_SIGNS = {
     "<mo>⏞</mo>": '<mrow><mspace height=".6em"/><mo class="bayes-brace">⏞</mo></mrow>',
     '<mo stretchy="true">\u0332</mo>': '<mrow><mspace height=".12em"/><mo class="bayes-bar">_</mo></mrow>',
 }
+_PRIME = re.compile(r"<mo([^>]*>[′″‴]+<)")
 _TAG = re.compile(r"<[^>]*>")
 _OPERATOR = re.compile(r"<mo(?: [^>]*)?>([^<]*)</mo>")
 _RELATIONS = frozenset(("=", "≈", "∝", "∼", "≠", "≡", "≤", "≥", "&lt;", "&gt;", "⇒", "⟹", "⇔", "⟺", "∵", "∴"))
@@ -38,19 +39,19 @@ def _converter() -> LatexToMathML:
 
 
 @lru_cache(maxsize=4096)
-def mathml(tex: str) -> str:
+def mathml(tex: str, display: bool = False) -> str:
     """What stands inside <math>. Its text is escaped."""
     prepared = _SPACE_AFTER_ESCAPE.sub(r"\1{} ", _with_plain_brackets(tex))
     try:
-        whole = _converter().convert_with_local_state(prepared, displaystyle=False)
+        whole = _converter().convert_with_local_state(prepared, displaystyle=display)
     except LatexError as error:
         cause = str(error).partition(": ")[2].rstrip(".")
         hint = r"Mend the formula. A dollar sign that starts no formula is written \$."
         raise NotationError(f"this formula cannot be typeset: {cause}", hint=hint) from None
-    content = whole.removeprefix("<math>").removesuffix("</math>")
+    content = inside(whole)
     for sign, drawn in _DRAWN_SIGNS.items():
         content = content.replace(sign, drawn)
-    return content
+    return _PRIME.sub(r'<mo class="bayes-prime"\1', content)
 
 
 def _with_plain_brackets(tex: str) -> str:

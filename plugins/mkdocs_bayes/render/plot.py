@@ -27,7 +27,7 @@ def plot_html(plot: Plot, wording: Wording) -> tuple[Markup, Markup]:
     stacked = sorted(layout.traces, key=lambda trace: (trace.kind in _SAMPLES, trace.style in _ON_TOP))
     paths = "".join(_path(trace, "".join(_outline(o, trace) for o in trace.outlines)) for trace in stacked)
     grid = "".join(f"M0 {round((1 - tick.at) * _HEIGHT)}H{_WIDTH}" for tick in layout.y_ticks if tick.at)
-    y_labels = "".join(f'<text x="-6" y="{percent(1 - t.at)}" dy=".35em">{t.label}</text>' for t in layout.y_ticks)
+    y_labels = "".join(f'<text x="-6" y="{percent(1 - t.at)}" dy=".35em">{_label(t)}</text>' for t in layout.y_ticks)
     margin = 0.6 + 0.5 * max((len(tick.label) for tick in layout.y_ticks), default=0)
     picture = Markup(
         f'<div class="bayes-axes" style="padding-left:{margin:g}em"><svg width="100%" height="220">'
@@ -47,8 +47,13 @@ def percent(share: float) -> str:
 
 def x_axis(ticks: Sequence[Tick], y: str) -> str:
     marks = "".join(f'<line x1="{percent(tick.at)}" x2="{percent(tick.at)}" y2="4"/>' for tick in ticks)
-    labels = "".join(f'<text x="{percent(tick.at)}" y="18"{_anchor(tick)}>{tick.label}</text>' for tick in ticks)
+    labels = "".join(f'<text x="{percent(tick.at)}" y="18"{_anchor(tick)}>{_label(tick)}</text>' for tick in ticks)
     return f'<svg class="bayes-axis" y="{y}"><line x2="100%"/>{marks}{labels}</svg>'
+
+
+def _label(tick: Tick) -> str:
+    number, _, power = tick.label.partition("^")
+    return number + f'<tspan dy="-4" font-size="11">{power}</tspan>' * bool(power)
 
 
 def _anchor(tick: Tick) -> str:

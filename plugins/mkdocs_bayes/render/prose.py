@@ -40,6 +40,8 @@ def _supported(tex: str) -> str:
         side, name = environment.groups()
         if name == "eqnarray":
             return rf"\{side}{{darray}}" + "{rcl}" * (side == "begin")
+        if name == "equation" and not tagged and tex.count(r"\begin") > 1:
+            return ""
         if name == "split":
             return rf"\{side}{{aligned}}"
         return rf"\{side}{{{name + '*' if tagged else _UNNUMBERED[name]}}}"
@@ -54,7 +56,7 @@ def _supported(tex: str) -> str:
 
 def _lines(tex: str) -> list[SetLine]:
     """Takes a plain two-column alignment apart, so that it can wrap like a derivation."""
-    content = mathml(tex)
+    content = mathml(tex, True)
     if _ONE_ALIGNED.fullmatch(tex) and len(list(children(content))) == 1:
         rows = [[inside(cell) for cell in children(inside(row))] for row in children(inside(content))]
         if all(len(row) == 1 for row in rows):

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 # The characters of tick labels, with their gaps, that fit under a plot on a phone.
 ROOM = 40
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Tick(NamedTuple):
-    """`at` runs from 0 to 1 along the axis."""
+    """`at` runs from 0 to 1 along the axis. A power of ten is written "2×10^−7"."""
 
     at: float
     label: str
@@ -50,6 +49,5 @@ def _labels(values: list[Decimal], step: Decimal) -> list[str]:
         places = max(0, -step.adjusted())
         labels = [f"{value:.{places}f}" if value else "0" for value in values]
     else:
-        scale = "×10" + str(power).translate(_SUPERSCRIPTS)
-        labels = [f"{value.scaleb(-power).normalize():f}{scale}" if value else "0" for value in values]
+        labels = [f"{value.scaleb(-power).normalize():f}×10^{power}" if value else "0" for value in values]
     return [label.replace("-", "−") for label in labels]
