@@ -137,6 +137,9 @@ class Asked(Expr):
 
     query: Query
 
+    def __str__(self) -> str:
+        return "(…)"
+
 
 @dataclass(frozen=True, slots=True)
 class Arithmetic:

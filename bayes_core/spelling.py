@@ -95,7 +95,7 @@ class Speller:
                 return f"{name}[{', '.join(map(self.expression, indices))}]"
             case Call(function, argument):
                 return f"{function}({self.expression(argument)})"
-        return "…"
+        return str(node)
 
 
 def spell(expression: Expr) -> str:

@@ -9,7 +9,6 @@ from typing import get_args
 
 from bayes_core import questions as q
 from bayes_core.errors import ImpossibleEvidenceError, NotationError, at, did_you_mean
-from bayes_core.evaluation import FUNCTIONS
 from bayes_core.expressions import Compare, Expr, Index, Is, Logic, Name, Number, names_in, walk
 from bayes_core.model import Model, States
 from bayes_core.names import family_of
@@ -44,26 +43,20 @@ class QuestionReader:
                 return q.Separation(*(self.names.variables_in(side.children()) for side in (left, right, given)))
             case Index(function, arguments) if function in ("E", "Var", "P") and function not in self.names.members:
                 return self._query(Apply(function, arguments))
-            case Apply() if query := self._applied(node):
-                return query
+            case Apply():
+                return self._applied(node)
             case Name(word):
                 hint = f"To ask about it, write P({spell(node)})." if self.names.knows(word) else None
                 raise NotationError(f"{spell(node)} is not a statement", hint=hint or did_you_mean(word, _QUESTIONS))
-        expression = Resolver(self.names, ask=self._inner).expression(node)
+        expression = Resolver(self.names, ask=lambda inner: q.Asked(self._applied(inner))).expression(node)
         if random := [name for name in names_in(expression) if name not in self.names.constants]:
             raise NotationError(f"{random[0]} has no one value", hint=f"Ask for a number, as in E({random[0]}).")
         if not any(isinstance(each, q.Asked) for each in walk(expression)):
             raise NotationError("this line asks nothing", hint="To continue a list, end the line above with a comma.")
         return q.Arithmetic(expression)
 
-    def _inner(self, node: Apply) -> Expr | None:
-        query = self._applied(node)
-        return None if query is None else q.Asked(query)
-
-    def _applied(self, node: Apply) -> q.Query | None:
+    def _applied(self, node: Apply) -> q.Query:
         function, subject = node.function.lower(), node.arguments
-        if function in FUNCTIONS or function == "ln":
-            return None
         if not subject:
             raise NotationError(f"{node.function}(…) does not say what it asks about")
         if node.function in PROBABILITY:

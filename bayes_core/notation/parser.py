@@ -13,7 +13,21 @@ from lark import Lark, Token, Transformer, Tree, UnexpectedCharacters, Unexpecte
 
 from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError
-from bayes_core.expressions import Binary, Compare, Comparison, Expr, Index, Infinity, Logic, Name, Negate, Not, Number
+from bayes_core.evaluation import FUNCTIONS
+from bayes_core.expressions import (
+    Binary,
+    Call,
+    Compare,
+    Comparison,
+    Expr,
+    Index,
+    Infinity,
+    Logic,
+    Name,
+    Negate,
+    Not,
+    Number,
+)
 from bayes_core.model import Plate
 from bayes_core.names import canonical, member_name
 from bayes_core.notation.lines import masked
@@ -81,6 +95,11 @@ class _Build(Transformer[Token, Any]):
 
     def apply(self, items: list[Any]) -> Expr:
         name, opening, arguments, given, closing = items
+        function = "log" if name.written == "ln" else name.written
+        if function in FUNCTIONS and opening + closing == "()":
+            if len(arguments or ()) != 1 or given:
+                raise NotationError(f"{name.written} takes one argument")
+            return Call(function, arguments[0])
         if opening + closing == "()" or (opening + closing == "[]" and given):
             return Apply(name.written, arguments or (), given or ())
         if opening + closing == "[]" and arguments:

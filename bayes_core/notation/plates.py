@@ -8,7 +8,7 @@ from functools import partial
 
 from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError, NotationError, at
-from bayes_core.expressions import Expr, Index, Name, names_in, number, rewrite, walk
+from bayes_core.expressions import Expr, Index, Name, names_in, number, rewrite, substitute, walk
 from bayes_core.model import Plate
 from bayes_core.names import family_of
 from bayes_core.notation.families import VECTOR_FAMILIES, family_named
@@ -34,6 +34,7 @@ def settle_plates(statements: Sequence[Statement], names: Vocabulary, lengths: M
     """Fills in `names.plates` or `names.members`. `lengths` has the length of each list of data."""
     settled = [_with_bounds(statement, names, lengths) for statement in statements]
     settled = [_with_implied_plate(statement, settled, names, lengths) for statement in settled]
+    settled = _with_shared_indices(settled)
     looped = [statement for statement in settled if statement.loops]
     if not looped:
         return settled
@@ -115,6 +116,23 @@ def _with_implied_plate(
         return Index(node.name, (Name(plate.index),)) if isinstance(node, Name) and node.name in lists else node
 
     return replace(statement.mapped(partial(rewrite, rule=with_index)), loops=(plate,))
+
+
+def _with_shared_indices(statements: Sequence[Statement]) -> list[Statement]:
+    """`θ[j] … for j in 1..8` and `y[i] ~ Normal(θ[i], 1) for i in 1..8` are on one plate, so they get one index."""
+    first: dict[str, Plate] = {}
+    shared = []
+    for statement in statements:
+        if len(statement.loops) == 1:
+            (loop,) = statement.loops
+            bases = [node.name for node in _nodes(statement) if isinstance(node, Index)]
+            plate = next((first[base] for base in bases if base in first), loop)
+            if replace(plate, index=loop.index) == loop and plate.index not in names_in(*statement.expressions()):
+                renamed = statement.mapped(partial(substitute, values={loop.index: Name(plate.index)}))
+                statement = replace(renamed, loops=(plate,))
+            first = dict.fromkeys(bases, statement.loops[0]) | first
+        shared.append(statement)
+    return shared
 
 
 def _indexed_targets(statement: Statement) -> list[str]:

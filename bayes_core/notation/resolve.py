@@ -51,7 +51,7 @@ class Resolver:
 
     names: Vocabulary
     indices: Sequence[str] = ()
-    ask: Callable[[Apply], Expr | None] | None = None
+    ask: Callable[[Apply], Expr] | None = None
 
     def expression(self, node: Expr) -> Expr:
         resolved = self._resolved(node)
@@ -98,7 +98,7 @@ class Resolver:
                 return self._name(node)
             case Index():
                 return self._index(node)
-            case Binary() | Negate():
+            case Binary() | Negate() | Call():
                 return node.with_children(tuple(map(self._resolved, node.children())))
             case Not(operand):
                 return self._opposite(self.condition(operand))
@@ -236,13 +236,9 @@ class Resolver:
         raise NotationError("after in come states or a range", hint="Write {A, B}, 1..5 or (0.5, 0.8).")
 
     def _applied(self, node: Apply) -> Expr:
-        function = "log" if node.function == "ln" else node.function
-        if function in FUNCTIONS:
-            if len(node.arguments) != 1 or node.given:
-                raise NotationError(f"{node.function} takes one argument")
-            return Call(function, self._resolved(node.arguments[0]))
-        if self.ask and (asked := self.ask(node)):
-            return asked
+        function = node.function
+        if self.ask:
+            return self.ask(node)
         if self.names.knows(function):
             raise NotationError(f"{function} is not a function", hint=f"To multiply, write {function} * (…).")
         if family_named(function):

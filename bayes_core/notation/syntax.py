@@ -11,6 +11,7 @@ from bayes_core.expressions import Expr
 from bayes_core.files import Origin
 from bayes_core.model import Plate, States, Table
 from bayes_core.questions import Check
+from bayes_core.spelling import spell
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,10 @@ class Apply(Expr):
     def with_children(self, children: tuple[Expr, ...]) -> Expr:
         return Apply(self.function, children[: len(self.arguments)], children[len(self.arguments) :])
 
+    def __str__(self) -> str:
+        sides = (", ".join(map(spell, side)) for side in (self.arguments, self.given) if side)
+        return f"{self.function}({' | '.join(sides)})"
+
 
 @dataclass(frozen=True, slots=True)
 class Form(Expr):
@@ -40,6 +45,11 @@ class Form(Expr):
 
     def with_children(self, children: tuple[Expr, ...]) -> Expr:
         return Form(self.shape, children)
+
+    def __str__(self) -> str:
+        if self.shape[0] in "([{":
+            return self.shape[0] + ", ".join(map(spell, self.items)) + self.shape[1]
+        return f" {self.shape} ".join(map(spell, self.items)) or self.shape
 
 
 INTERVAL_SHAPES = ("()", "[]", "(]", "[)")

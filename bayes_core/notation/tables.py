@@ -223,8 +223,8 @@ class _Assembly:
         resolver = Resolver(self.names)
         resolved = node if isinstance(node, Number) else resolver.expression(node)
         if random := [name for name in names_in(resolved) if self.names.owner(name)]:
-            hint = f"For a chance that depends on it, write {self.child} ~ Bernoulli({spell(node)})."
-            raise NotationError(f"a table holds numbers, and {random[0]} is a random variable", hint=hint)
+            mend = f"For a chance that depends on it, write {self.child} ~ Bernoulli({spell(node)})."
+            raise NotationError(f"a table holds numbers, and {random[0]} is a random variable", hint=mend)
         if not resolver.is_constant(resolved):
             return resolved
         value = evaluate_scalar(resolved, self.names.constants)

@@ -76,7 +76,7 @@ def _relation(spans: Sequence[Span], tex: Typesetter) -> str:
 
 
 def _region(spans: Sequence[Span], tex: Typesetter) -> list[str]:
-    pieces = []
+    pieces: list[str] = []
     for span in spans:
         low, high = (tex.decimal(end)[0] for end in span)
         text = f"{'(' if 'infty' in low else '['}{low},\\, {high}{')' if 'infty' in high else ']'}"

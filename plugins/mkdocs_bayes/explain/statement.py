@@ -114,7 +114,7 @@ def _value_line(name: str, value: Fraction | float | Series, tex: Typesetter) ->
     else:
         relation, items = (
             "=",
-            [tex.expression(item) for item in items_of(value.first(count), variable and variable.domain)],
+            [tex.expression(item) for item in items_of(value.first(count), variable.domain if variable else None)],
         )
     if count == len(value):
         return Line(symbol(name), relation, _listed(items, "(", ")"))
