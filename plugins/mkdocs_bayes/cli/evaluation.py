@@ -1,0 +1,74 @@
+"""Solves the blocks of a Markdown page or a .bayes file, with nothing explained or rendered."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bayes_core.errors import Place, at, raise_all
+from bayes_core.files import decode, read_bytes
+from mkdocs_bayes.cli.project import Project
+from mkdocs_bayes.page.blocks import Block
+from mkdocs_bayes.page.fragments import Evaluator, Fragment
+from mkdocs_bayes.page.scan import Spot
+from mkdocs_bayes.page.site import Page, Site
+
+if TYPE_CHECKING:
+    from bayes_core.answer import Answer
+    from bayes_core.notation.reader import Problem
+
+
+@dataclass(frozen=True, slots=True)
+class Solved:
+    """A block with its answers, or a question in prose with the block that answered it."""
+
+    problem: Problem
+    answers: list[Answer]
+    in_prose: bool = False
+
+
+def open_page(file: Path) -> tuple[Page, Project]:
+    """The page is named as the user named it."""
+    project = Project.of(file)
+    with at(Place(str(file), 1)):
+        written = decode(read_bytes(file))
+    return Page(Site(project.settings, project.root), str(file), file.absolute().parent, written), project
+
+
+def solve_file(file: Path) -> list[Solved]:
+    """Raises every error of the file together."""
+    page, project = open_page(file)
+    solved: list[Solved] = []
+    evaluate(_Solving(page, solved), project)
+    return solved
+
+
+def evaluate(evaluator: Evaluator, project: Project) -> None:
+    page = evaluator.page
+    if page.file.lower().endswith((".md", ".markdown")):
+        from mkdocs_bayes.extension import convert
+
+        convert(evaluator, math=not project.has_own_math)
+    else:
+        evaluator.fragment(Spot("block", 0, page.written or "", ""))
+    raise_all(list(page.site.errors.values()))
+
+
+class _Solving(Evaluator):
+    def __init__(self, page: Page, solved: list[Solved]) -> None:
+        super().__init__(page)
+        self._solved = solved
+
+    def block(self, block: Block) -> Fragment:
+        answers = block.answers()
+        self._solved.append(Solved(block.problem, answers))
+        return Fragment("")
+
+    def answer(self, block: Block, question: str, place: Place) -> Fragment:
+        answer = block.ask(question, place)
+        self._solved.append(Solved(block.problem, [answer], in_prose=True))
+        return Fragment("")
+
+    def failure(self, spot: Spot, message: str) -> Fragment:
+        return Fragment("")

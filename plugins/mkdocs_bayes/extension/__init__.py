@@ -1,0 +1,71 @@
+"""The Markdown extension. It makes a page's whole content by itself; a host adds its own site and assets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from markdown import Extension, Markdown
+
+from mkdocs_bayes.extension.conversion import Conversion
+from mkdocs_bayes.extension.headings import register_headings
+from mkdocs_bayes.extension.spots import register_spots
+from mkdocs_bayes.page.fragments import Evaluator
+from mkdocs_bayes.page.site import Page, Site
+from mkdocs_bayes.settings import Settings
+
+_USUAL_EXTENSIONS = (
+    *("admonition", "attr_list", "def_list", "fenced_code", "footnotes", "md_in_html", "tables", "toc"),
+    *("pymdownx.details", "pymdownx.tabbed"),
+)
+_FRONT_MATTER = re.compile(r"\A\ufeff?---\s*\n.*?\n(?:---|\.\.\.)[ \t\r]*\n", re.DOTALL)
+
+
+class BayesExtension(Extension):
+    """For Zensical and plain Python-Markdown. A page carries its own styles, and its errors are raised."""
+
+    def __init__(self, **options: object) -> None:
+        super().__init__()
+        self._settings = Settings.read(options)
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        _register(Conversion(md, lambda: Evaluator(self._page(md)), alone=True))
+
+    def _page(self, md: Markdown) -> Page:
+        if "rendering_context" in md.preprocessors:  # Zensical
+            context = vars(md.preprocessors["rendering_context"])
+            root = Path(context["config"]["root_dir"]).absolute()
+            path = root / context["config"]["docs_dir"] / context["page"].path
+        elif "relpath" in md.treeprocessors:  # MkDocs
+            context = vars(md.treeprocessors["relpath"])
+            root = Path(context["config"].config_file_path).parent
+            path = Path(context["config"].docs_dir, context["file"].src_path)
+        else:
+            return Page(Site(self._settings, Path.cwd()), "<text>", Path.cwd())
+        return Page.of(Site(self._settings, root), path, path.read_text("utf-8") if path.is_file() else None)
+
+
+class HostedExtension(Extension):
+    """For a host that knows which page is being read, links the assets and reports the site's errors."""
+
+    def __init__(self, current_page: Callable[[], Page]) -> None:
+        super().__init__()
+        self._current_page = current_page
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        # Asked now, not when converting: a blog makes a converter with each post, and uses it on other pages.
+        page = self._current_page()
+        _register(Conversion(md, lambda: Evaluator(page), alone=False))
+
+
+def convert(evaluator: Evaluator, *, math: bool) -> str:
+    """Converts a page outside any site, with the extensions that decide what indented text means."""
+    md = Markdown(extensions=[*_USUAL_EXTENSIONS, *(() if math else ["pymdownx.arithmatex"])])
+    _register(Conversion(md, lambda: evaluator, alone=False))
+    return md.convert(_FRONT_MATTER.sub("", evaluator.page.written or ""))
+
+
+def _register(conversion: Conversion) -> None:
+    register_spots(conversion)
+    register_headings(conversion)

@@ -1,0 +1,68 @@
+"""The state that our processors share while Markdown converts one text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.treeprocessors import Treeprocessor
+
+from mkdocs_bayes.language.catalogue import BUILT_IN
+from mkdocs_bayes.page.fragments import Evaluator, Fragment
+from mkdocs_bayes.page.scan import Scanner, Spot, token, true_lines
+
+
+class Conversion:
+    """`live` has the numbers of the spots that stand in prose. Until `finished`, a fragment is asked for as a title."""
+
+    def __init__(self, md: Markdown, new_evaluator: Callable[[], Evaluator], *, alone: bool) -> None:
+        self.md, self.alone, self._new_evaluator = md, alone, new_evaluator
+        self.spots: list[Spot] = []
+
+    def begin(self, lines: list[str]) -> list[str]:
+        self._evaluator = self._new_evaluator()
+        self.page = self._evaluator.page
+        self.fragments: dict[int, Fragment] = {}
+        self.finished = self.has_languages = False
+        text = "\n".join(lines)
+        self.scanner = Scanner(
+            text,
+            true_lines(self.page.written or text, lines),
+            (*BUILT_IN, *self.page.site.settings.languages),
+            math=not self._site_has_math(),
+        )
+        lines = self.scanner.run().split("\n")
+        self.spots = self.scanner.spots
+        self.live = set(range(len(self.spots)))
+        return lines
+
+    def evaluate(self, cited_at: Mapping[int, int | None]) -> None:
+        for number in sorted(self.live):
+            fragment = self.fragments[number] = self._evaluator.fragment(self.spots[number], cited_at.get(number))
+            self.page.anchors.update(fragment.anchors)
+
+    def spot(self, match: re.Match[str]) -> Spot:
+        return self.spots[int(match[1])]
+
+    def add(self, fragment: Fragment, source: str) -> str:
+        """A token for HTML that we have made ourselves."""
+        self.spots.append(Spot("inline math", 0, source, source))
+        self.fragments[len(self.spots) - 1] = fragment
+        return token(len(self.spots) - 1)
+
+    def on_tree(self, name: str, priority: float, run: Callable[[Conversion, Element], None]) -> None:
+        self.md.treeprocessors.register(_TreeStage(self, run), f"bayes_{name}", priority)
+
+    def _site_has_math(self) -> bool:
+        return "arithmatex-inline" in self.md.inlinePatterns or "arithmatex-block" in self.md.parser.blockprocessors
+
+
+class _TreeStage(Treeprocessor):
+    def __init__(self, conversion: Conversion, stage: Callable[[Conversion, Element], None]) -> None:
+        super().__init__(conversion.md)
+        self._conversion, self._stage = conversion, stage
+
+    def run(self, root: Element) -> None:
+        self._stage(self._conversion, root)

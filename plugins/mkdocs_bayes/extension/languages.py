@@ -1,0 +1,87 @@
+"""The author's prose in `/// ko` and `/// en` blocks."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+from bayes_core.errors import did_you_mean
+from mkdocs_bayes.extension.conversion import Conversion
+from mkdocs_bayes.language.catalogue import BUILT_IN
+from mkdocs_bayes.page.scan import TOKEN
+from mkdocs_bayes.render.markup import LANGUAGE_CLASS
+
+
+def gather_languages(conversion: Conversion, root: Element) -> None:
+    """Wraps what stands between a language's two lines, or drops it where that language is not published."""
+    if not any(spot.kind == "language" for spot in conversion.spots):
+        return
+    blocks = [block for parent in list(root.iter()) for block in _wrap(conversion, parent)]
+    for number in conversion.live:
+        _mark_stray(conversion, number)
+    published = [catalogue.language for catalogue in conversion.page.site.catalogues]
+    conversion.has_languages |= len(published) > 1
+    for block, parent in [*_footnotes(root, [block for block, _ in blocks]), *blocks]:
+        if block.get("lang") not in published:
+            parent.remove(block)
+        elif len(published) == 1:
+            del block.attrib["class"]
+            if block.tag == "div":
+                position = list(parent).index(block)
+                parent[position : position + 1] = list(block)
+
+
+def _wrap(conversion: Conversion, parent: Element) -> list[tuple[Element, Element]]:
+    known = (*BUILT_IN, *conversion.page.site.settings.languages)
+    kept: list[Element] = []
+    blocks = []
+    opened: tuple[int, int] | None = None
+    for child in parent:
+        match = TOKEN.fullmatch(child.text or "") if child.tag == "p" else None
+        kind = conversion.spot(match).kind if match else None
+        if match and kind == "language":
+            opened = int(match[1]), len(kept)
+        elif match and kind == "language end" and opened:
+            (number, position), opened = opened, None
+            conversion.live.discard(int(match[1]))
+            if (code := conversion.spots[number].text) in known:
+                conversion.live.discard(number)
+                block = Element("div", {"class": LANGUAGE_CLASS, "lang": code})
+                block.extend(kept[position + 1 :])
+                kept[position:] = [block]
+                blocks.append((block, parent))
+            continue
+        kept.append(child)
+    if len(kept) != len(parent):
+        parent[:] = kept
+    return blocks
+
+
+def _mark_stray(conversion: Conversion, number: int) -> None:
+    spot, languages = conversion.spots[number], conversion.page.site.settings.languages
+    if spot.kind == "language" and spot.text not in (*BUILT_IN, *languages):
+        cause, hint = f"{spot.text} is not one of the site's languages", did_you_mean(spot.text, languages)
+    elif spot.kind == "language":
+        cause = f"this {spot.text} block is never closed"
+        hint = "End it with a line of /// at the same indentation, before the next language begins."
+    else:
+        return
+    conversion.spots[number] = replace(spot, kind="fault", text=cause, hint=hint)
+
+
+def _footnotes(root: Element, blocks: list[Element]) -> list[tuple[Element, Element]]:
+    """A footnote that is cited in one language alone has that language."""
+    notes = root.find("div[@class='footnote']/ol")
+    if notes is None:
+        return []
+    everything, marked = "".join(root.itertext()), []
+    texts = [(block.attrib["lang"], "".join(block.itertext())) for block in blocks]
+    for count, note in enumerate(notes, 1):
+        citation = f"[^{note.attrib['id'][3:]}]"
+        citing = [code for code, text in texts for _ in range(text.count(citation))]
+        if len(set(citing)) == 1 and len(citing) == everything.count(citation):
+            note.attrib |= {"class": LANGUAGE_CLASS, "lang": citing[0]}
+            marked.append((note, notes))
+        # A hidden note would otherwise shift the numbers of those after it.
+        note.set("value", str(count))
+    return marked

@@ -1,0 +1,1 @@
+"""From the text of a page to the HTML of its blocks, with no Markdown or MkDocs."""

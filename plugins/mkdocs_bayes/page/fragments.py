@@ -1,0 +1,136 @@
+"""Evaluates a page's spots once, in document order, and gives the HTML of each."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bayes_core.errors import BayesError, NotationError, Place
+from mkdocs_bayes.document import Document, Inline, Notice, Section, Source
+from mkdocs_bayes.page.blocks import Block, Blocks, EarlierFailureError, guarded
+from mkdocs_bayes.page.plain import plain_text
+from mkdocs_bayes.page.scan import Spot
+from mkdocs_bayes.page.site import Page, listing
+from mkdocs_bayes.page.sources import Digests
+
+if TYPE_CHECKING:
+    from mkdocs_bayes.render.html import HtmlRenderer
+
+_ID = re.compile(r' id="([^"]+)"')
+
+
+@dataclass(frozen=True, slots=True)
+class Fragment:
+    """`plain` is the escaped text that stands for it in a title and in search."""
+
+    html: str
+    plain: str = ""
+    anchors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Explained:
+    document: Document
+    files: Digests
+
+
+def explained(block: Block) -> Document:
+    answers = block.answers()
+    from mkdocs_bayes.explain.block import explain_block
+
+    return explain_block(block.problem, answers)
+
+
+class Evaluator:
+    """A subclass may make something else of each block, answer and failure."""
+
+    def __init__(self, page: Page) -> None:
+        self.page, self._site, self._cache = page, page.site, page.site.cache
+        self._blocks = Blocks(page)
+        self._versions: dict[Block, str] = {}
+
+    def fragment(self, spot: Spot, cited_at: int | None = None) -> Fragment:
+        place = Place(self.page.file, spot.line, "" if spot.kind == "block" else _quote(spot))
+        try:
+            with guarded(place):
+                if spot.kind == "block":
+                    return self.block(self._blocks.add(spot.text, spot.line + 1))
+                if spot.kind == "question":
+                    return self.answer(self._blocks.above(place, cited_at), spot.text, place)
+                if spot.kind == "fault":
+                    raise NotationError(spot.text, hint=spot.hint)
+                return self._cache.get((spot.kind, spot.text), lambda: _formula(spot))
+        except BayesError as error:
+            self._site.report(error)
+            return self.failure(spot, listing(error.each()))
+        except EarlierFailureError as failure:
+            return self.failure(spot, str(failure))
+
+    def block(self, block: Block) -> Fragment:
+        self.page.blocks += 1
+        prefix = f"bayes-{self.page.blocks}"
+        named = [(name, self._versions[each]) for name, each in block.named.items()]
+        key = _digest(block.text, self.page.folder, self._site.root, self._site.settings.defaults, named)
+        try:
+            document = self._cache.get(
+                key,
+                lambda: _Explained(explained(block), dict(block.sources.digests)),
+                lambda kept: block.sources.still(kept.files),
+            ).document
+        finally:
+            self._versions[block] = _digest(key, block.sources.digests)
+            self.page.reads_files |= bool(block.sources.used)
+        version = self._versions[block]
+        return self._cache.get((version, prefix, self._site.wording), lambda: self._rendered(document, prefix))
+
+    def _rendered(self, document: Document, prefix: str) -> Fragment:
+        renderer = self._renderer(prefix)
+        html = str(renderer.document(document))
+        title = plain_text(renderer.inline(document.title)) if document.title else ""
+        return Fragment(html, f" {title} ", tuple(_ID.findall(html)))
+
+    def answer(self, block: Block, question: str, place: Place) -> Fragment:
+        def worded() -> list[Inline]:
+            answer = block.ask(question, place)
+            from mkdocs_bayes.explain.block import inline_answer
+
+            return [inline_answer(block.problem, answer)]
+
+        def rendered() -> Fragment:
+            html = f'<span class="bayes-answer">{self._renderer("bayes").inline(inline)}</span>'
+            return Fragment(html, plain_text(html))
+
+        key = ("question", self._versions[block], question)
+        [inline] = self._cache.get(key, worded)
+        return self._cache.get((key, self._site.wording), rendered)
+
+    def failure(self, spot: Spot, message: str) -> Fragment:
+        if spot.kind in ("block", "fault"):
+            notice = Document(None, [Section(None, [Notice("error", [Source(message)])])])
+            return Fragment(str(self._renderer(f"bayes-error-{spot.line}").document(notice)))
+        from markupsafe import escape
+
+        return Fragment(f'<span class="bayes-inline-error" role="alert">{escape(message)}</span>')
+
+    def _renderer(self, prefix: str) -> HtmlRenderer:
+        from mkdocs_bayes.render.html import HtmlRenderer
+
+        return HtmlRenderer(self._site.catalogues, prefix)
+
+
+def _formula(spot: Spot) -> Fragment:
+    from mkdocs_bayes.render.prose import prose_math
+
+    display = spot.kind == "display math"
+    html = str(prose_math(spot.text, display))
+    return Fragment(html, " " if display else plain_text(html))
+
+
+def _quote(spot: Spot) -> str:
+    return spot.source.partition("\n")[0] if spot.kind == "fault" else " ".join(spot.source.split())
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

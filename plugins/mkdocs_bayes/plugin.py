@@ -1,0 +1,211 @@
+"""The MkDocs plugin: gives the extension its site, links the assets, reports errors and splits the theme's titles."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig, ValidationError
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.utils import get_relative_url
+
+from bayes_core.errors import BayesError
+from mkdocs_bayes.extension import HostedExtension
+from mkdocs_bayes.page.cache import Cache
+from mkdocs_bayes.page.search import Hidden
+from mkdocs_bayes.page.site import Page, Site, listing
+from mkdocs_bayes.page.titles import ThemeTitles, translations, with_link_languages
+from mkdocs_bayes.page.watcher import Watcher
+from mkdocs_bayes.render import assets
+from mkdocs_bayes.settings import Settings
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from mkdocs.config.defaults import MkDocsConfig
+    from mkdocs.livereload import LiveReloadServer
+    from mkdocs.structure.nav import Navigation
+    from mkdocs.structure.pages import Page as MkDocsPage
+    from mkdocs.utils.templates import TemplateContext
+
+_ASSETS = "assets/bayes/"
+_EXTENSION = "mkdocs_bayes"
+
+
+class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
+    """One object lives through every rebuild of a server, and through the build of each language."""
+
+    def __init__(self) -> None:
+        self._serving = self._dirty = False
+        self._cache = Cache()
+        self._config: MkDocsConfig | None = None
+        self._watcher: Watcher | None = None
+        self._reading_files: set[str] = set()
+
+    def load_config(
+        self, options: dict[str, Any], config_file_path: str | None = None
+    ) -> tuple[ConfigErrors, ConfigWarnings]:
+        self._options = options
+        try:
+            Settings.read(options)
+        except BayesError as error:
+            return [("settings", ValidationError(" ".join(str(each).split()))) for each in error.each()], []
+        return super().load_config({}, config_file_path)
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._serving, self._dirty = command == "serve", dirty
+
+    def on_serve(
+        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., object]
+    ) -> LiveReloadServer:
+        self._serving = True
+        self._watcher = Watcher()
+        server.watch(str(self._watcher.signal))
+        self._follow(config)
+        return server
+
+    def on_shutdown(self) -> None:
+        if self._watcher:
+            self._watcher.stop()
+        self._serving, self._watcher, self._cache = False, None, Cache()
+
+    @event_priority(-200)  # After mkdocs-static-i18n has chosen this build's language.
+    def on_config(self, config: MkDocsConfig) -> None:
+        settings = Settings.read({**config.mdx_configs.get(_EXTENSION, {}), **self._options})
+        root = Path(config.config_file_path or config.docs_dir).absolute().parent
+        if i18n := _i18n(config):
+            settings = replace(settings, language=settings.language_for(i18n.current_language))
+        if config is self._config:
+            self._site = Site(settings, root, self._cache, self._site.errors, self._site.used)
+        else:
+            self._config = config
+            self._cache.turn()
+            self._site = Site(settings, root, self._cache)
+        self._pages: dict[str, Page] = {}
+        self._page = Page(self._site, "<text>", Path(config.docs_dir))
+        self._titles: ThemeTitles | None = None
+        others = (each for each in config.markdown_extensions if each != _EXTENSION)
+        extensions: list[Any] = [each for each in others if not isinstance(each, HostedExtension)]
+        config.markdown_extensions = [*extensions, HostedExtension(lambda: self._page)]
+
+    @event_priority(-200)  # mkdocs-static-i18n cannot handle a generated file.
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
+        for name in assets.FILES:
+            if _ASSETS + name not in files.src_uris:
+                source, inclusion = str(assets.FOLDER / name), InclusionLevel.NOT_IN_NAV
+                files.append(File.generated(config, _ASSETS + name, abs_src_path=source, inclusion=inclusion))
+        for file in files if self._dirty else ():
+            # MkDocs takes a page for unchanged even when its data have changed.
+            if file.dest_uri in self._reading_files:
+                Path(file.abs_dest_path).unlink(missing_ok=True)
+        return files
+
+    @event_priority(-200)
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._nav = nav
+
+    @event_priority(100)
+    def on_page_markdown(self, markdown: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files) -> None:
+        if not (self._serving or _i18n(config)):
+            self._cache.turn()  # No later build will ask again.
+        path = Path(config.docs_dir, page.file.src_path)
+        self._page = self._pages[page.file.src_uri] = Page.of(self._site, path, page.file.content_string)
+
+    def on_page_content(self, html: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files) -> None:
+        ours = self._pages[page.file.src_uri]
+        if page.present_anchor_ids is not None:
+            page.present_anchor_ids |= ours.anchors
+        if ours.reads_files:
+            self._reading_files.add(page.file.dest_uri)
+
+    @event_priority(100)
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        # Before a page is written. With a build for each language, only the last one knows every error.
+        if not (self._serving or _i18n(config)):
+            self._fail_on_errors()
+
+    @event_priority(40)  # Before search.
+    def on_page_context(
+        self, context: TemplateContext, /, *, page: MkDocsPage, config: MkDocsConfig, nav: Navigation
+    ) -> None:
+        self._hidden = Hidden(page.content or "")
+        page.content = self._hidden.content
+        self._theme_titles(config)
+        if self._site.settings.language and isinstance(page.title, str):
+            [page.title] = translations(page.title, self._site.catalogues)
+
+    @event_priority(100)  # Before any plugin that reads the finished page.
+    def on_post_page(self, output: str, /, *, page: MkDocsPage, config: MkDocsConfig) -> str:
+        content = page.content or "\0"
+        page.content = self._hidden.original
+        ours = self._pages.get(page.file.src_uri)
+        named = [str(title) for title in (page.title, page.meta.get("title"), page.meta.get("description")) if title]
+        own = [*named, *_titles(page.toc)]
+        around = [
+            with_link_languages(self._split(part, config, own, named), ours.heading_languages if ours else {})
+            for part in output.split(content, 1)
+        ]
+        return self._hidden.restored(self._linked(content.join(around), get_relative_url(_ASSETS, page.url)))
+
+    def on_post_template(self, output_content: str, /, *, template_name: str, config: MkDocsConfig) -> str:
+        if not template_name.endswith(".html"):
+            return output_content
+        # A server shows 404.html at any address.
+        base = urlsplit(config.site_url or "/").path.rstrip("/") + "/" + _ASSETS
+        base = base if template_name == "404.html" else get_relative_url(_ASSETS, template_name)
+        return self._linked(self._split(output_content, config, [], []), base)
+
+    @event_priority(-200)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if (i18n := _i18n(config)) and i18n.building:
+            return
+        self._config = None
+        if not self._serving:
+            self._fail_on_errors()
+        self._follow(config)
+        if self._site.errors:
+            # Not through MkDocs' log: under `strict`, that would stop the server.
+            print(listing(self._site.errors.values()), file=sys.stderr, flush=True)
+
+    def on_build_error(self, *, error: Exception) -> None:
+        self._config = None
+
+    def _fail_on_errors(self) -> None:
+        if errors := self._site.errors.values():
+            count = "1 error" if len(errors) == 1 else f"{len(errors)} errors"
+            raise PluginError(f"bayes found {count}:\n{listing(errors)}")
+
+    def _follow(self, config: MkDocsConfig) -> None:
+        if self._watcher:
+            docs = Path(config.docs_dir).resolve()
+            self._watcher.follow({path: was for path, was in self._site.used.items() if not path.is_relative_to(docs)})
+
+    def _theme_titles(self, config: MkDocsConfig) -> ThemeTitles:
+        if self._titles is None:
+            of_site = [config.site_name, config.site_description, config.site_author, config.copyright]
+            self._titles = ThemeTitles(self._site.catalogues, [*filter(None, of_site), *_titles(self._nav)])
+        return self._titles
+
+    def _split(self, html: str, config: MkDocsConfig, own: list[str], named: list[str]) -> str:
+        if len(self._site.settings.languages) == 1:
+            return html
+        return self._theme_titles(config).split(html, own, [config.site_name, *named])
+
+    def _linked(self, html: str, base: str) -> str:
+        return html.replace("</head>", f"{assets.linked_assets(self._site.catalogues, base)}</head>", 1)
+
+
+def _i18n(config: MkDocsConfig) -> Any:
+    return config.plugins.get("i18n")
+
+
+def _titles(items: Iterable[Any]) -> Iterator[str]:
+    """Of a navigation or a table of contents."""
+    for item in items:
+        yield str(item.title or "")
+        yield from _titles(item.children or ())

@@ -1,0 +1,116 @@
+"""A site's configuration, read the same way for the plugin, the extension and the command."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from bayes_core import limits
+from bayes_core.errors import BayesError, did_you_mean, raise_all
+from bayes_core.options import NUMBERS, PARTS, Numbers, Options, Part
+from mkdocs_bayes.language.catalogue import BUILT_IN
+
+_CODE = re.compile(r"[a-z]{2,3}(?:-[A-Za-z0-9]+)*")
+_USUAL = Options()
+
+
+class SettingsError(BayesError):
+    """A site's configuration or catalogue that cannot be used."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """`catalogues` pairs a language with its file, relative to the project's folder."""
+
+    languages: tuple[str, ...] = BUILT_IN
+    language: str | None = None
+    digits: int = _USUAL.digits
+    numbers: Numbers = _USUAL.numbers
+    show: tuple[Part, ...] = _USUAL.show
+    catalogues: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def read(cls, options: Mapping[str, object]) -> Settings:
+        values, errors = {}, []
+        for key, value in options.items():
+            try:
+                _one_of(key, [field.name for field in fields(cls)], "there is no setting")
+                values[key] = _READERS[key](value)
+            except SettingsError as error:
+                errors.append(error)
+        raise_all(errors)
+        settings = cls(**values)
+        settings._check_languages()
+        return settings
+
+    @property
+    def defaults(self) -> Options:
+        return Options(digits=self.digits, numbers=self.numbers, show=self.show)
+
+    def language_for(self, locale: str) -> str:
+        """The site's language that serves a locale such as en-GB or ko_KR; failing that, English or the first."""
+        code = locale.replace("_", "-")
+        choices = (code, code.partition("-")[0], "en")
+        return next((each for each in choices if each in self.languages), self.languages[0])
+
+    def _check_languages(self) -> None:
+        catalogues = dict(self.catalogues)
+        for code in self.languages:
+            if code not in BUILT_IN and code not in catalogues:
+                hint = f"Give it one with catalogues: {{{code}: {code}.toml}}. Built in: {', '.join(BUILT_IN)}."
+                raise SettingsError(f"languages: {code} has no catalogue", hint=hint)
+        for code in catalogues:
+            _one_of(code, self.languages, "catalogues: the site's languages do not include")
+        if self.language is not None:
+            _one_of(self.language, self.languages, "language: the site's languages do not include")
+
+
+def _one_of(value: object, known: Sequence[str], complaint: str) -> str:
+    if not isinstance(value, str) or value not in known:
+        raise SettingsError(f"{complaint} {value}", hint=did_you_mean(str(value), known))
+    return value
+
+
+def _words(key: str, value: object, example: str) -> list[str]:
+    words = re.findall(r"[^,\s]+", value) if isinstance(value, str) else value
+    if not (isinstance(words, list | tuple) and words and all(isinstance(word, str) for word in words)):
+        raise SettingsError(f"{key} must be a list of names, not {value!r}", hint=f"Write {key}: {example}.")
+    if len(set(words)) < len(words):
+        raise SettingsError(f"{key} names something twice: {', '.join(words)}")
+    return list(words)
+
+
+def _languages(value: object) -> tuple[str, ...]:
+    codes = _words("languages", value, "[ko, en]")
+    for code in codes:
+        if not _CODE.fullmatch(code):
+            raise SettingsError(f"languages: {code} is not a language code", hint="Write codes such as ko, en, pt-BR.")
+    return tuple(codes)
+
+
+def _digits(value: object) -> int:
+    if type(value) is not int or not 1 <= value <= limits.DIGITS:
+        raise SettingsError(f"digits must be a whole number from 1 to {limits.DIGITS}, not {value!r}")
+    return value
+
+
+def _show(value: object) -> tuple[str, ...]:
+    return tuple(_one_of(part, PARTS, "show: there is no part") for part in _words("show", value, "[steps, answer]"))
+
+
+def _catalogues(value: object) -> tuple[tuple[str, str], ...]:
+    if not (isinstance(value, Mapping) and all(isinstance(file, str) for file in value.values())):
+        raise SettingsError("catalogues must give a file for each language", hint="Write catalogues: {ko: ko.toml}.")
+    return tuple(value.items())
+
+
+_READERS: Mapping[str, Callable[[object], Any]] = {
+    "languages": _languages,
+    "language": lambda value: value,
+    "digits": _digits,
+    "numbers": lambda value: _one_of(value, NUMBERS, "numbers: there is no choice"),
+    "show": _show,
+    "catalogues": _catalogues,
+}
