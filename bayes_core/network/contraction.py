@@ -12,18 +12,18 @@ from bayes_core.network.arithmetic import Arithmetic
 from bayes_core.network.factor import Factor, Scope, Table
 
 # Up to here the calls cost more than the cells, so one call makes the whole product.
-SMALL_CELLS = 3000
+_SMALL_CELLS = 3000
 # Past this, a product is made in slices, which bounds the memory and suits the processor's cache.
-SLICE_CELLS = 2**21
+_SLICE_CELLS = 2**21
 _PARTNERS = 8
 
 
 def contract(numbers: Arithmetic, factors: Sequence[Factor], scope: Scope, cells: int, maximise: bool = False) -> Table:
     """`cells` is the size of the whole product. A large one is never made: factors meet two at a time."""
-    if cells <= SMALL_CELLS:
+    if cells <= _SMALL_CELLS:
         return numbers.max_product(factors, scope) if maximise else numbers.sum_product(factors, scope)
     sizes = {name: size for names, table in factors for name, size in zip(names, table.shape, strict=True)}
-    if cells > SLICE_CELLS and scope and (len(factors) > 2 or not numbers.has_fast_sums or maximise):
+    if scope and cells > _SLICE_CELLS * (8 if numbers.has_fast_sums and not maximise else 1):
         return _in_slices(numbers, factors, scope, sizes, maximise)
     return _in_pairs(numbers, factors, scope, sizes, maximise).aligned(scope)
 

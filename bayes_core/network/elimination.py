@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from bayes_core.network.arithmetic import SMALLEST_FLOAT, Arithmetic, Floats, Logarithms, floor_of
-from bayes_core.network.contraction import SLICE_CELLS, contract
+from bayes_core.network.backward import marginals_of
+from bayes_core.network.contraction import contract
 from bayes_core.network.factor import Factor, Scope, Table
 from bayes_core.network.plan import Elimination, Plan
 from bayes_core.rounding import Real
 
 # Past this many cells a run on Fractions would take a second, and nobody would read its digits.
 _EXACT_CELLS = 50_000
-_RECENT_SUMS = 16
 
 
 def execute(plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None = None) -> Run:
@@ -73,18 +73,6 @@ def _floor_of_product(inputs: Sequence[int], factors: Sequence[Factor], floors: 
     return floor
 
 
-def _projected(
-    numbers: Arithmetic, known: Sequence[Factor], operands: Sequence[Factor], scope: Scope, cells: int
-) -> Table:
-    """The operands' product summed down to a scope: from one of the last sums `known`, where that holds it."""
-    for factor in known[:-_RECENT_SUMS:-1]:
-        if factor.scope == scope:
-            return factor.table
-        if set(scope).issubset(factor.scope):
-            return contract(numbers, [factor], scope, factor.table.size)
-    return contract(numbers, operands, scope, cells)
-
-
 @dataclass(frozen=True, slots=True)
 class Run:
     """A finished elimination. It holds every factor, so keep what you read from it, not the run."""
@@ -127,30 +115,8 @@ class Run:
 
     def marginals(self) -> dict[str, Table]:
         """The posterior of each eliminated variable, by one pass backward through a plan that only sums."""
-        plan, numbers, factors = self.plan, self._numbers, self._factors
-        first = plan.first_new
-        posterior = [Factor(_wide(plan, plan.kept), numbers.divide(self._product, self._total))]
-        beliefs = {
-            number: numbers.sum_product(posterior, factors[number].scope) for number in plan.left if number >= first
-        }
-        marginals = {}
-        for number in reversed(range(first, len(factors))):
-            variable, _, inputs, _, cells = plan.steps[number - first]
-            scope, table = factors[number]
-            # The product over its own sum is P(variable | scope, evidence).
-            operands = [*[factors[each] for each in inputs], Factor(scope, numbers.divide(beliefs.pop(number), table))]
-            children = [each for each in inputs if each >= first]
-            own = _wide(plan, (variable,))
-            if len(children) > 2 and cells <= SLICE_CELLS:
-                operands = [Factor(own + scope, contract(numbers, operands, own + scope, cells))]
-            if len(children) > 1:
-                children.sort(key=lambda each: -factors[each].table.size)
-            known: list[Factor] = []
-            for each in children:
-                beliefs[each] = _projected(numbers, known, operands, factors[each].scope, cells)
-                known.append(Factor(factors[each].scope, beliefs[each]))
-            marginals[variable] = numbers.decode(_projected(numbers, known, operands, own, cells)).reshape(-1)
-        return marginals
+        posterior = Factor(_wide(self.plan, self.plan.kept), self._numbers.divide(self._product, self._total))
+        return marginals_of(self.plan, self._numbers, self._factors, posterior)
 
     def likeliest(self) -> Iterator[dict[str, int]]:
         """Traces back each best choice of states for the maximised variables. More than one is a tie."""

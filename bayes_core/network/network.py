@@ -4,20 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from bayes_core.errors import ImpossibleEvidenceError, ModelError, did_you_mean
+from bayes_core import limits
+from bayes_core.errors import ImpossibleEvidenceError, LimitError, ModelError, did_you_mean
 from bayes_core.network.arithmetic import floor_of
 from bayes_core.network.elimination import Run, execute
 from bayes_core.network.factor import Factor, Table
 from bayes_core.network.node import Node
-from bayes_core.network.plan import make_plan
+from bayes_core.network.plan import Plan, make_plan
 from bayes_core.network.relevance import connected, constraints, with_ancestors
 
 __all__ = ["CycleError", "Network", "Node"]
 
 _QUOTED_OBSERVATIONS = 8
+_WORTH_SPLITTING = 2**26
+# Planning and calling a step takes as long as so many cells do.
+_CELLS_PER_STEP = 8000
+
+
+class _Planned(NamedTuple):
+    plan: Plan
+    tables: Sequence[Table]
+    floors: Sequence[float]
+
+    def run(self) -> Run:
+        return execute(*self)
 
 
 class Network:
@@ -34,10 +48,8 @@ class Network:
             run = self.eliminate([name], given)
         else:
             used = connected(self.nodes, self._children, name, observed)
-            own = {each: self.nodes[each].factor.at(observed) for each in self._in_order(used)}
-            run = self._run(own | constraints(self.nodes, observed, used), observed, [name])
-            if run.is_zero:
-                raise self._impossible(observed)
+            own = self._factors(self._in_order(used), observed) | constraints(self.nodes, observed, used)
+            run = self._possible(self._planned(own, observed, [name]).run(), observed)
         return dict(zip(states, map(float, run.posterior.table.tolist()), strict=True))
 
     def marginals(self, given: Mapping[str, str] | None = None) -> dict[str, dict[str, float]]:
@@ -57,8 +69,9 @@ class Network:
     def marginal_tables(self, given: Mapping[str, str] | None = None) -> dict[str, Table]:
         """As `marginals`, in the network's own kind of number."""
         observed = self.observed(given)
-        tables = self.eliminate((), given, barren=True).marginals()
-        tables |= {name: self._indicator(name, state).table for name, state in observed.items()}
+        tables = {name: self._indicator(name, state).table for name, state in observed.items()}
+        for part in self._covering(observed):
+            tables |= self._possible(part.run(), observed).marginals()
         return {name: tables[name] for name in self.nodes}
 
     def eliminate(
@@ -81,11 +94,11 @@ class Network:
         named = [*asked, *observed, *(name for factor in extra for name in factor.scope)]
         names = list(self.nodes) if barren else self.relevant(named)
         fixed = {name: state for name, state in observed.items() if name not in asked} if both else observed
-        own = {name: self.nodes[name].factor.at(fixed) for name in names}
-        run = self._run(own, fixed, kept, maximised, order, [*(factor.at(fixed) for factor in extra), *both])
+        added = [*(factor.at(fixed) for factor in extra), *both]
+        run = self._planned(self._factors(names, fixed), fixed, kept, maximised, order, added).run()
+        if not extra:
+            return self._possible(run, observed)
         if run.is_zero:
-            if not extra:
-                raise self._impossible(observed)
             self.eliminate((), given)
         return run
 
@@ -131,21 +144,52 @@ class Network:
     def _in_order(self, names: Iterable[str]) -> list[str]:
         return sorted(names, key=self._rank.__getitem__)
 
-    def _run(
+    def _factors(self, names: Iterable[str], fixed: Mapping[str, int]) -> dict[str, Factor]:
+        return {name: self.nodes[name].factor.at(fixed) for name in names}
+
+    def _covering(self, observed: Mapping[str, int]) -> list[_Planned]:
+        """Plans that eliminate every variable between them: one for all, or one for each leaf if that is cheaper.
+
+        Barren nodes join their parents in a factor, so the whole can cost far more than each leaf's ancestors.
+        """
+        try:
+            whole = self._planned(self._factors(self.nodes, observed), observed)
+            whole.plan.check_size()
+        except LimitError:
+            if parts := self._by_leaves(observed, limits.PRODUCT_CELLS):
+                return parts
+            raise
+        cells = whole.plan.product_cells
+        return (cells > _WORTH_SPLITTING and self._by_leaves(observed, cells)) or [whole]
+
+    def _by_leaves(self, observed: Mapping[str, int], budget: int) -> list[_Planned]:
+        """Empty if they would cost more cells than the budget."""
+        parts = []
+        leaves = [name for name, children in self._children.items() if not children and name not in observed]
+        budget -= _CELLS_PER_STEP * len(leaves) * len(with_ancestors(self.nodes, observed))
+        for leaf in leaves:
+            if budget < 0:
+                return []
+            parts.append(self._planned(self._factors(self.relevant([leaf, *observed]), observed), observed))
+            parts[-1].plan.check_size()
+            budget -= parts[-1].plan.product_cells + _CELLS_PER_STEP * len(parts[-1].plan.steps)
+        return parts if budget > 0 else []
+
+    def _planned(
         self,
         own: Mapping[str, Factor],
         fixed: Mapping[str, int],
-        kept: Sequence[str],
+        kept: Sequence[str] = (),
         maximised: Sequence[str] = (),
         order: Sequence[str] = (),
         extra: Sequence[Factor] = (),
-    ) -> Run:
+    ) -> _Planned:
         """`own` has a factor for each node that takes part, cut from that node's table."""
         nodes, factors = self.nodes, [*own.values(), *extra]
         sizes = {name: len(nodes[name].states) for name in own if name not in fixed}
         plan = make_plan([factor.scope for factor in factors], sizes, kept, maximised=maximised, order=order)
         floors = [nodes[name].floor for name in own] + [floor_of(factor.table) for factor in extra]
-        return execute(plan, [factor.table for factor in factors], floors)
+        return _Planned(plan, [factor.table for factor in factors], floors)
 
     def _indicator(self, name: str, state: int) -> Factor:
         node = self.nodes[name]
@@ -153,10 +197,12 @@ class Network:
         table[state] += 1
         return Factor((name,), table)
 
-    def _impossible(self, observed: Mapping[str, int]) -> ImpossibleEvidenceError:
+    def _possible(self, run: Run, observed: Mapping[str, int]) -> Run:
+        if not run.is_zero:
+            return run
         said = [f"{name} = {self.nodes[name].states[state]}" for name, state in observed.items()]
         quoted = ", ".join(said[:_QUOTED_OBSERVATIONS]) + (", …" if len(said) > _QUOTED_OBSERVATIONS else "")
-        return ImpossibleEvidenceError(
+        raise ImpossibleEvidenceError(
             f"the evidence {quoted} is impossible: it has probability 0 in this network",
             hint="Check the observed states, and the zeros in the tables.",
         )
