@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from math import prod
 
 from bayes_core import limits
 from bayes_core.network.formats.blocks import Block, Source
-from bayes_core.network.formats.draft import Draft, Labels
+from bayes_core.network.formats.draft import Draft, Family, Labels
 
 # After a colon, // is part of an address in a property.
 _STRINGS_AND_COMMENTS = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|/(?<!:/)/.*|/\*(?s:.*?)(?:\*/|\Z)')
@@ -18,7 +17,7 @@ _MOST_PROPERTIES = 1000
 
 
 def read_bif(draft: Draft) -> None:
-    plain = not any(mark in draft.text for mark in ('"', "//", "/*"))
+    plain = '"' not in draft.text and "/" not in draft.text
     source = Source(draft, None if plain else _STRINGS_AND_COMMENTS)
     # The format ignores both signs wherever they stand.
     source.text = source.text.replace(",", " ").replace("|", " ")
@@ -50,33 +49,46 @@ def _variable(block: Block, source: Source, draft: Draft) -> None:
 def _table(block: Block, source: Source, draft: Draft) -> None:
     child, *parents = source.names(block.head["family"], limits.PARENTS + 1) or [""]
     family = draft.family(child, parents, block.line)
-    statements = block.statements(prod(family.shape[:-1]) + _MOST_PROPERTIES)
+    if not _only_rows(block, family, source, draft):
+        _statements(block, family, source, draft)
+
+
+def _only_rows(block: Block, family: Family, source: Source, draft: Draft) -> bool:
+    """Reads a block that has each row and nothing else column by column, which is faster."""
+    closing = len(family.parents) + 1
+    length = closing + family.width + 2
+    if not family.parents or block.body.count(";") != family.rows:
+        return False
+    words = source.names(block.body.replace("(", " ( ").replace(")", " ) ").replace(";", " ; "), family.rows * length)
+    columns = [words[position::length] for position in range(length)]
+    if not columns[0].count("(") == columns[closing].count(")") == columns[-1].count(";") == len(words) / length:
+        return False
+    labels, rows = zip(*columns[1:closing], strict=True), zip(*columns[closing + 1 : -1], strict=True)
+    draft.give_rows(family, list(labels), list(rows), block.line_of)
+    return True
+
+
+def _statements(block: Block, family: Family, source: Source, draft: Draft) -> None:
     labels: list[Labels | None] = []
-    texts, numbers, lists = [], [], []
-    names, most = source.names, len(parents)
-    for number, statement in enumerate(statements):
-        statement = statement.lstrip()
-        if statement[:1] == "(":
-            label, _, text = statement[1:].partition(")")
-            labels.append(tuple(names(label, most)))
-        elif statement.startswith("default"):
-            text = statement.removeprefix("default")
-            labels.append(None)
-        else:
-            if statement.startswith("table"):
-                lists.append(number)
-            elif function := _FUNCTION.fullmatch(statement):
-                raise draft.unsupported(block.line_of(statements, number), child, f"noisy-{function[1].upper()}")
-            elif statement and (not statement.startswith("property") or ";" in statement):
-                hint = "A statement here is a row such as (yes) 0.9, 0.1; or starts with table, default or property."
-                raise draft.error(block.line_of(statements, number), f"the table of {child} cannot be read", hint)
-            continue
-        texts.append(text)
-        numbers.append(number)
+    rows, numbers, lists = [], [], {}
+    for number, statement in enumerate(map(str.strip, block.statements(family.rows + _MOST_PROPERTIES))):
+        if statement.startswith(("(", "default")):
+            label, _, text = statement.partition(")" if statement[0] == "(" else "default")
+            labels.append(tuple(source.names(label[1:], len(family.parents))) if label else None)
+            rows.append(text.split(None, family.width))
+            numbers.append(number)
+        elif statement.startswith("table"):
+            lists[number] = statement.removeprefix("table")
+        elif function := _FUNCTION.fullmatch(statement):
+            raise draft.unsupported(block.line_of(number), family.child, f"noisy-{function[1].upper()}")
+        elif statement and (not statement.startswith("property") or ";" in statement):
+            hint = "A statement here is a row such as (yes) 0.9, 0.1; or starts with table, default or property."
+            raise draft.error(block.line_of(number), f"the table of {family.child} cannot be read", hint)
     if not lists:
-        draft.give_rows(family, labels, texts, lambda row: block.line_of(statements, numbers[row]))
+        draft.give_rows(family, labels, rows, lambda row: block.line_of(numbers[row]))
         return
-    line = block.line_of(statements, lists[-1])
-    if len(lists) > 1 or any(label is not None for label in labels):
-        raise draft.error(line, f"the rows of {child} are given twice", "Give one table statement, or labelled rows.")
-    draft.give_list(family, statements[lists[0]].lstrip().removeprefix("table"), line, child_slowest=True)
+    number, text = lists.popitem()
+    if lists or any(label is not None for label in labels):
+        hint = "Give one table statement, or labelled rows."
+        raise draft.error(block.line_of(number), f"the rows of {family.child} are given twice", hint)
+    draft.give_list(family, text, block.line_of(number), child_slowest=True)

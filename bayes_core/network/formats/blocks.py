@@ -25,11 +25,10 @@ class Block(NamedTuple):
         """Any after the first `most` stay in one piece, which no reader accepts."""
         return self.body.split(";", most)
 
-    def line_of(self, statements: list[str], number: int) -> int:
+    def line_of(self, number: int) -> int:
         """The line of a statement's first word."""
-        statement = statements[number]
-        start = sum(map(len, statements[:number])) + number + len(statement) - len(statement.lstrip())
-        return self.body_line + self.body.count("\n", 0, start)
+        rest = self.statements(number)[-1].lstrip()
+        return self.body_line + self.body.count("\n", 0, len(self.body) - len(rest))
 
 
 class Source:

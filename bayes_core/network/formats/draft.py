@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain, islice, product
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count, islice, product, repeat
 from math import prod
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ class Family(NamedTuple):
     child: str
     parents: tuple[str, ...]
     shape: tuple[int, ...]
+    rows: int
+    width: int
     line: int
 
 
@@ -92,20 +94,20 @@ class Draft:
             raise self.error(line, f"{child} has two tables", f"The first is on line {first}.")
         if len(set(parents)) < len(parents):
             raise self.error(line, f"{child} has the parent {_repeated(parents)} twice")
-        if len(self._cells) + prod(shape) > limits.NETWORK_CELLS:
-            cause = f"with the {prod(shape):,} cells of {child}, the tables pass {limits.NETWORK_CELLS:,} cells"
+        cells = prod(shape)
+        if len(self._cells) + cells > limits.NETWORK_CELLS:
+            cause = f"with the table of {child}, of {cells:,} cells, the network passes {limits.NETWORK_CELLS:,} cells"
             raise self.error(line, cause, kind=LimitError)
-        return Family(child, tuple(parents), shape, line)
+        return Family(child, tuple(parents), shape, cells // shape[-1], shape[-1], line)
 
     def give_list(self, family: Family, text: str, line: int, *, child_slowest: bool = False) -> None:
         """All cells in one text that starts on `line`. The last parent changes fastest among the parents."""
-        count, width = prod(family.shape), family.shape[-1]
-        cells = text.split(None, count)
-        if len(cells) != count:
-            found = "more" if len(cells) > count else len(cells)
-            raise self.error(line, f"the table of {family.child} needs {count} numbers but has {found}")
-        if child_slowest:
-            rows = count // width
+        rows, width = family.rows, family.width
+        cells = text.split(None, rows * width)
+        if len(cells) != rows * width:
+            found = "more" if len(cells) > rows * width else len(cells)
+            raise self.error(line, f"the table of {family.child} needs {rows * width} numbers but has {found}")
+        if child_slowest and rows > 1:
             cells = [cell for row in range(rows) for cell in cells[row::rows]]
 
         def line_of_row(row: int) -> int:
@@ -115,19 +117,21 @@ class Draft:
         self.give(family, cells, line_of_row)
 
     def give_rows(
-        self, family: Family, labels: Sequence[Labels | None], texts: Sequence[str], line_of: Callable[[int], int]
+        self,
+        family: Family,
+        labels: Sequence[Labels | None],
+        rows: Sequence[Sequence[str]],
+        line_of: Callable[[int], int],
     ) -> None:
         """Rows in any order, each labelled with its parents' states. One labelled None stands for all others."""
-        width = family.shape[-1]
-        rows = [text.split(None, width) for text in texts]
-        numbers = dict(zip(labels, range(len(labels)), strict=True))
+        numbers = dict(zip(labels, count()))
         default = numbers.get(None, -1)
-        order = [numbers.get(key, default) for key in self._row_labels(family)]
-        if -1 in order or len({*order, default} - {-1}) < len(rows) or set(map(len, rows)) != {width}:
+        order = list(map(numbers.get, self._row_labels(family), repeat(default)))
+        if -1 in order or len({*order, default} - {-1}) < len(rows) or set(map(len, rows)) != {family.width}:
             raise self._bad_row(family, labels, rows, line_of)
-        self.give(family, list(chain.from_iterable(map(rows.__getitem__, order))), lambda row: line_of(order[row]))
+        self.give(family, chain.from_iterable(map(rows.__getitem__, order)), lambda row: line_of(order[row]))
 
-    def give(self, family: Family, cells: Sequence[str], line_of_row: Callable[[int], int]) -> None:
+    def give(self, family: Family, cells: Iterable[str], line_of_row: Callable[[int], int]) -> None:
         self._tables[family.child] = _Given(family, line_of_row)
         self._cells += cells
 
@@ -139,8 +143,8 @@ class Draft:
                 raise self.error(line, f"{name} has no table")
         families = [given.family for given in self._tables.values()]
         values, start, nodes = self._normalised(families), 0, {}
-        for child, parents, shape, _ in families:
-            end = start + prod(shape)
+        for child, parents, shape, rows, width, _ in families:
+            end = start + rows * width
             nodes[child] = Node(child, self.states[child], parents, values[start:end].reshape(shape))
             start = end
         try:
@@ -150,7 +154,7 @@ class Draft:
 
     def _normalised(self, families: Sequence[Family]) -> Table:
         """The cells of all tables at once: NumPy calls for each table would take longer than the reading."""
-        widths = np.array([each.shape[-1] for each in families]).repeat([prod(each.shape[:-1]) for each in families])
+        widths = np.array([each.width for each in families]).repeat([each.rows for each in families])
         ends = widths.cumsum()
         try:
             values = np.array(self._cells, float)
@@ -177,10 +181,10 @@ class Draft:
     def _row_error(self, row: int, fault: str, hint: str | None = None) -> BayesError:
         """`row` counts through all tables."""
         for family, line_of_row in self._tables.values():
-            if row < (rows := prod(family.shape[:-1])):
+            if row < family.rows:
                 labels = next(islice(self._row_labels(family), row, None))
                 return self.error(line_of_row(row), f"{_row_name(family, labels)} {fault}", hint)
-            row -= rows
+            row -= family.rows
         raise IndexError(row)
 
     def _bad_row(
@@ -211,7 +215,7 @@ class Draft:
                     return f"{parent} has no state {label}", did_you_mean(label, self.states[parent])
         if key in seen:
             return f"{_row_name(family, key)} is given twice", None
-        if cells != (width := family.shape[-1]):
+        if cells != (width := family.width):
             return f"{_row_name(family, key)} needs {width} numbers but has {'more' if cells > width else cells}", None
         return None
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from math import prod
-
 from bayes_core import limits
 from bayes_core.errors import did_you_mean
 from bayes_core.network.formats.draft import Draft, Family
@@ -30,7 +28,7 @@ def read_xdsl(root: Element, draft: Draft) -> None:
 
 
 def _deterministic(family: Family, results: Element, draft: Draft) -> None:
-    rows, states = prod(family.shape[:-1]), draft.states[family.child]
+    rows, states = family.rows, draft.states[family.child]
     labels = results.text.split(None, rows)
     if len(labels) != rows:
         raise draft.error(results.line, f"{family.child} needs one resulting state for each of its {rows} rows")

@@ -27,7 +27,8 @@ def _definition(definition: Element, draft: Draft) -> None:
     rows = definition.all("entry", "default")
     if rows and not definition.all("table"):
         labels = [tuple(row.texts("value")) if row.tag == "entry" else None for row in rows]
-        draft.give_rows(family, labels, [row.one("table", draft).text for row in rows], lambda row: rows[row].line)
+        cells = [row.one("table", draft).text.split(None, family.width) for row in rows]
+        draft.give_rows(family, labels, cells, lambda row: rows[row].line)
     elif definition.all("entry"):
         raise draft.error(definition.line, f"the rows of {family.child} are given twice", "Give a TABLE or entries.")
     else:
