@@ -6,6 +6,8 @@ from scipy import stats
 from mkdocs_bayes import document as d
 from mkdocs_bayes import figures as f
 from mkdocs_bayes.document import Math, say
+from mkdocs_bayes.language.catalogue import Catalogue
+from mkdocs_bayes.render.html import HtmlRenderer
 
 
 def both(korean, english):
@@ -130,3 +132,15 @@ def derivation():
 def gallery():
     drawings = [*plots(), CROSSED, NESTED, CAUSAL, MARGINALS, WIDE]
     return d.Document(None, [d.Section(None, [figure(drawing) for drawing in drawings])])
+
+
+def catalogues(*languages):
+    return [Catalogue.built_in(language, at) for at, language in enumerate(languages or ("ko", "en"))]
+
+
+def rendered(document, *languages, prefix="b"):
+    return HtmlRenderer(catalogues(*languages), prefix).document(document)
+
+
+def alone(*blocks):
+    return d.Document(None, [d.Section(None, blocks)])

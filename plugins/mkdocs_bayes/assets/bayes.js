@@ -1,146 +1,133 @@
-// Enhances a page that is complete without it: the language switch, stepping, copying and printing.
+// The language switch, stepping, copying and printing.
 (() => {
   const root = document.documentElement;
   if (root.bayes) return;
   root.bayes = true;
   const languages = JSON.parse(document.currentScript.dataset.bayes);
+  const one = (selector, within = document) => within.querySelector(selector);
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const make = (tag, properties, ...children) => {
     const made = Object.assign(document.createElement(tag), properties);
     made.append(...children);
     return made;
   };
-  // A button's words follow the reader's language.
-  const worded = (made, word, property = "textContent") => {
-    Object.assign(made.dataset, { bayesWord: word, bayesAs: property });
-    made[property] = speech[word];
-    made.lang = speech.code;
-    return made;
+  // A control's words follow the reader's language.
+  const worded = (made, word, as = "textContent") => {
+    Object.assign(made.dataset, { bayesWord: word, as });
+    return Object.assign(made, { [as]: speech[word], lang: speech.code });
   };
 
-  // Languages. Instant navigation would drop a <style> from the head, but keeps an adopted sheet.
+  // Instant navigation would drop a style element, but keeps an adopted sheet.
   const hiding = new CSSStyleSheet();
   document.adoptedStyleSheets.push(hiding);
   const find = (code) => languages.find((language) => language.code == code);
   let choice, speech, titles, switcher;
   function choose(code) {
-    const only = find(code);
-    choice = code;
+    const only = find((choice = code));
     speech = only || languages[0];
-    if (languages.length < 2) return;
+    if (!languages[1]) return;
     if (only) root.dataset.bayesLanguage = code;
     else delete root.dataset.bayesLanguage;
     root.lang = speech.code;
     hiding.replaceSync(only ? `.bayes-l:not([lang="${code}"]){display:none!important}` : "");
-    for (const each of all("[data-bayes-word]")) worded(each, each.dataset.bayesWord, each.dataset.bayesAs);
+    for (const each of all("[data-bayes-word]")) worded(each, each.dataset.bayesWord, each.dataset.as);
     for (const button of switcher?.children || []) button.ariaPressed = button.value == code;
     if (titles) document.title = titles[languages.indexOf(speech)] ?? titles[0];
   }
-  let saved;
-  try { saved = localStorage["bayes-language"]; } catch { /* Storage may be forbidden. */ }
+  // A browser may forbid storage.
+  try { choice = localStorage["bayes-language"]; } catch {}
   const preferred = navigator.languages.flatMap((tag) => [tag, tag.split("-")[0]]).find(find);
-  choose(saved == "both" || find(saved) ? saved : preferred || languages[0].code);
+  choose(choice == "both" || find(choice) ? choice : preferred || languages[0].code);
 
   function addSwitch() {
     const buttons = languages.map(({ code, name }) => make("button", { value: code, lang: code }, name));
-    switcher = make("div", { className: "bayes-switch", role: "group" }, ...buttons, worded(make("button", { value: "both" }), "together"));
-    worded(switcher, "language", "ariaLabel").onclick = ({ target: { value } }) => {
-      if (!value) return;
-      choose(value);
-      try { localStorage["bayes-language"] = value; } catch { /* The choice then lasts for this page. */ }
+    buttons.push(worded(make("button", { value: "both" }), "together"));
+    switcher = worded(make("div", { className: "bayes-switch", role: "group" }, ...buttons), "language", "ariaLabel");
+    for (const button of buttons) button.onclick = () => {
+      choose(button.value);
+      try { localStorage["bayes-language"] = choice; } catch {}
     };
-    const title = document.querySelector(".md-header__title");
+    const title = one(".md-header__title");
     if (title) title.after(switcher);
-    else (document.querySelector("[role=main], main") || document.body).prepend(switcher);
+    else (one("[role=main], main") || document.body).prepend(switcher);
   }
 
-  // Stepping
-  let current, dock;
-  const stepsBeside = (step) => all(".bayes-step", step.closest(".bayes-section"));
+  let current, steps, dock;
   const marks = (step) => JSON.parse(step.dataset.focus || "[]");
   const marked = (names, within) => all("[data-mark]", within).filter((each) => names.includes(each.dataset.mark));
-  const darken = () => all(".bayes-lit, .bayes-current").forEach((each) => each.classList.remove("bayes-lit", "bayes-current"));
+  const darken = () => all(".bayes-lit").forEach((each) => each.classList.remove("bayes-lit"));
   function stop() {
     darken();
     dock?.remove();
     current = dock = null;
   }
   function leave() {
-    const link = current.querySelector("a");
+    one("a", current).focus({ preventScroll: true });
     stop();
-    link.focus({ preventScroll: true });
   }
-  function move(by) {
-    const steps = stepsBeside(current), step = steps[steps.indexOf(current) + by];
-    if (step) go(step);
-  }
+  const move = (by) => go(steps[steps.indexOf(current) + by] || current);
   function go(step) {
-    const section = step.closest(".bayes-section"), steps = stepsBeside(step), at = steps.indexOf(step);
-    const model = section.parentNode.querySelector(".bayes-section:not(:has(> .bayes-question))");
+    const section = step.closest(".bayes-section"), block = section.parentNode;
     if (!section.contains(current)) stop();
     darken();
     current = step;
+    steps = all(".bayes-step", section);
     for (let fold = step; (fold = fold.parentNode.closest("details")); ) fold.open = true;
-    step.classList.add("bayes-current");
     if (!dock) {
       const button = (sign, word, onclick) => worded(make("button", { onclick }, sign), word, "ariaLabel");
-      const controls = make("p", {}, button("←", "previous", () => move(-1)), make("span", { role: "status" }), button("→", "next", () => move(1)), button("✕", "close", leave));
-      dock = worded(make("div", { className: "bayes-dock", role: "group" }, controls), "walk", "ariaLabel");
-      section.append(dock);
+      const controls = make("p", {}, button("←", "previous", () => move(-1)), make("span", { role: "status" }),
+        button("→", "next", () => move(1)), button("✕", "close", leave));
+      section.append((dock = make("div", { className: "bayes-dock" }, controls)));
     }
     // The dock repeats the nearest diagram above, which has usually scrolled out of sight.
-    dock.querySelector(".bayes-diagram")?.remove();
-    const diagrams = all(".bayes-diagram", section.parentNode);
+    one(".bayes-diagram", dock)?.remove();
+    const diagrams = all(".bayes-diagram", block);
     const diagram = diagrams.findLast((each) => each.compareDocumentPosition(step) & 4) || diagrams[0];
-    if (diagram && marked(steps.flatMap(marks), diagram).length) {
-      const copy = diagram.cloneNode(true);
-      copy.firstChild.remove();
-      dock.prepend(copy);
-      watcher.observe(copy);
+    if (diagram && marked(steps.flatMap(marks), diagram)[0]) {
+      dock.prepend(Object.assign(diagram.cloneNode(true), { tabIndex: 0 }));
+      one("[id]", dock).remove();
     }
-    for (const part of [section, model, diagram]) if (part) marked(marks(step), part).forEach((each) => each.classList.add("bayes-lit"));
-    const lit = dock.querySelector(".bayes-node.bayes-lit");
-    if (lit) {
-      const frame = dock.firstChild, outer = frame.getBoundingClientRect(), inner = lit.getBoundingClientRect();
-      frame.scrollBy(inner.x - outer.x + (inner.width - outer.width) / 2, inner.y - outer.y + (inner.height - outer.height) / 2);
-    }
-    const [previous, count, next] = dock.lastChild.children;
-    count.textContent = `${at + 1} / ${steps.length}`;
-    previous.ariaDisabled = at == 0;
-    next.ariaDisabled = at == steps.length - 1;
+    const parts = [section, diagram, one(".bayes-section:not(:has(> .bayes-question))", block)];
+    for (const each of [step, ...parts.flatMap((part) => (part ? marked(marks(step), part) : []))]) each.classList.add("bayes-lit");
+    one(".bayes-node.bayes-lit", dock)?.scrollIntoView({ block: "nearest", inline: "nearest" });
+
+    const [previous, count, next] = dock.lastChild.children, at = steps.indexOf(step) + 1;
+    count.textContent = `${at} / ${steps.length}`;
+    previous.ariaDisabled = at == 1;
+    next.ariaDisabled = at == steps.length;
     history.replaceState(history.state, "", "#" + step.id);
     if (!dock.contains(document.activeElement)) Object.assign(step, { tabIndex: -1 }).focus({ preventScroll: true });
-    step.scrollIntoView({ behavior: matchMedia("(prefers-reduced-motion: reduce)").matches ? "instant" : "smooth" });
+    step.scrollIntoView({ behavior: matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth" });
   }
   function follow() {
     const step = document.getElementById(location.hash.slice(1));
-    if (step?.matches(".bayes-step") && step != current) go(step);
+    if (step?.matches(".bayes-step")) go(step);
   }
   addEventListener("hashchange", follow);
+  const modified = (event) => event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
   addEventListener("click", (event) => {
-    const link = event.target.closest?.(".bayes-step-title > a");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (modified(event) || !event.target.matches?.(".bayes-step-title > a")) return;
     event.preventDefault();
     event.stopPropagation();
-    go(link.closest(".bayes-step"));
+    go(event.target.closest(".bayes-step"));
   }, true);
+  const scrolls = (each) => each.scrollWidth > each.clientWidth + 1;
   addEventListener("keydown", (event) => {
     const { key, target } = event, by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-    if (!current || event.altKey || event.ctrlKey || event.metaKey || target.matches("input, select, textarea")) return;
+    if (!current || modified(event) || target.matches("input, select, textarea")) return;
     if (key == "Escape") leave();
-    // Arrows belong to a formula or table that scrolls, while it has the focus.
-    if (!by || target.tabIndex == 0 && target.matches(scrollers)) return;
+    if (!by || (target.tabIndex == 0 && scrolls(target))) return;
     event.preventDefault();
     move(by);
   });
 
-  // Copying. One button moves to the formula that is pointed at, tapped or focused.
+  // One button moves to the formula that is pointed at, tapped or focused.
   let offered;
   const copier = make("button", { className: "bayes-copy", ariaLive: "polite" });
   copier.onclick = () => navigator.clipboard.writeText(offered.dataset.tex).then(() => worded(copier, "copied"));
-  function offer({ target }) {
+  function offer({ target, pointerType }) {
     const formula = target.closest?.("[data-tex]");
-    if (target == copier || formula == offered || !navigator.clipboard) return;
+    if (target == copier || formula == offered || pointerType == "touch" || !navigator.clipboard) return;
     offered = formula;
     if (!formula) return copier.remove();
     formula.after(worded(copier, "copy"));
@@ -149,33 +136,29 @@
   addEventListener("pointerover", offer);
   addEventListener("focusin", offer);
 
-  // Printing. The stylesheet opens working; Material opens every fold, so solutions are shut again after it.
+  // Material opens every fold for print, so they are noted before it does and set after.
   let shut = [];
   addEventListener("beforeprint", () => (shut = all(".bayes-fold:not([open])")));
-  const print = () => shut.forEach((fold) => (fold.open = fold.matches(".bayes-working")));
-  addEventListener("beforeprint", print);
-  addEventListener("afterprint", () => shut.splice(0).forEach((fold) => (fold.open = false)));
+  addEventListener("afterprint", () => shut.forEach((fold) => (fold.open = false)));
+  const unfold = () => shut.forEach((fold) => (fold.open = fold.matches(".bayes-working")));
 
-  // What is too wide scrolls, and then takes a tab stop.
-  const scrollers = ".bayes-formula, .bayes-wide, .bayes-scroll, .bayes-diagram, .bayes pre, .bayes code";
-  const watcher = new ResizeObserver((entries) => {
-    for (const { target } of entries) {
-      if (target.scrollWidth > target.clientWidth + 1 || dock?.contains(target)) target.tabIndex = 0;
-      else if (target.dataset.tex) target.tabIndex = 0;
-      else target.removeAttribute("tabindex");
-    }
-  });
+  // What scrolls or can be copied takes a tab stop.
+  const watcher = new ResizeObserver((entries) => entries.forEach(({ target }) => {
+    if (target.dataset.tex || scrolls(target)) target.tabIndex = 0;
+    else target.removeAttribute("tabindex");
+  }));
 
   function start() {
     stop();
     watcher.disconnect();
-    all(scrollers).forEach((each) => watcher.observe(each));
+    all("[data-tex], .bayes-wide, .bayes-scroll, .bayes-diagram, .bayes code").forEach((each) => watcher.observe(each));
     for (const section of all(".bayes-section:not(:has(.bayes-walk))")) {
       const [first, second] = all(".bayes-step", section);
       if (second) first.before(worded(make("button", { className: "bayes-walk", onclick: () => go(first) }), "walk"));
     }
     titles = document.title.split(" // ");
-    if (languages.length > 1 && !switcher?.isConnected) addSwitch();
+    if (languages[1] && !switcher?.isConnected) addSwitch();
+    addEventListener("beforeprint", unfold);
     choose(choice);
     follow();
   }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
@@ -17,6 +18,16 @@ FOLDER = Path(__file__).parent.parent / "assets"
 STYLESHEET, SCRIPT, FONT = "bayes.css", "bayes.js", "stix-two-math.woff2"
 FILES = (STYLESHEET, SCRIPT, FONT, "stix-two-math-licence.txt")
 _BUTTON_WORDS = ("language", "walk", "previous", "next", "close", "copy", "copied")
+_COMMENTS_AND_INDENTATION = re.compile(r"^\s*(?://.*\n|/\*.*\*/\n)|^\s+", re.MULTILINE)
+
+
+def published(name: str) -> bytes:
+    """One of FILES as readers get it."""
+    return _compact(name).encode() if name in (STYLESHEET, SCRIPT) else (FOLDER / name).read_bytes()
+
+
+def _compact(name: str) -> str:
+    return _COMMENTS_AND_INDENTATION.sub("", (FOLDER / name).read_text(encoding="utf-8"))
 
 
 def linked_assets(catalogues: Sequence[Catalogue], base_url: str) -> Markup:
@@ -28,14 +39,14 @@ def linked_assets(catalogues: Sequence[Catalogue], base_url: str) -> Markup:
 
 def inline_assets(catalogues: Sequence[Catalogue], *, font: bool = True) -> Markup:
     """A page with no mathematics can do without the font, which is nearly all of the weight."""
-    script = Markup((FOLDER / SCRIPT).read_text(encoding="utf-8"))
+    script = Markup(_compact(SCRIPT))
     return element("style", {}, _styles(font)) + element("script", {"data-bayes": _settings(catalogues)}, script)
 
 
 @cache
 def _styles(font: bool) -> Markup:
-    address = "data:font/woff2;base64," + (b64encode((FOLDER / FONT).read_bytes()).decode() if font else "")
-    return Markup((FOLDER / STYLESHEET).read_text(encoding="utf-8").replace(FONT, address))
+    address = "data:font/woff2;base64," + (b64encode(published(FONT)).decode() if font else "")
+    return Markup(_compact(STYLESHEET).replace(FONT, address))
 
 
 def _settings(catalogues: Sequence[Catalogue]) -> str:

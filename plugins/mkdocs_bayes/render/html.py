@@ -15,6 +15,7 @@ from mkdocs_bayes.render.diagram import diagram_html, edge_mark
 from mkdocs_bayes.render.formula import formula_html
 from mkdocs_bayes.render.markup import NO_SEARCH, concatenated, element
 from mkdocs_bayes.render.plot import plot_html
+from mkdocs_bayes.render.table import table_html
 from mkdocs_bayes.render.wording import Wording
 
 
@@ -58,7 +59,7 @@ class HtmlRenderer:
             case d.Step():
                 return self._step_html(block)
             case d.Table():
-                return self._table(block)
+                return table_html(block, self._wording)
             case d.Figure():
                 return self._figure_html(block)
             case d.Row(items):
@@ -79,28 +80,6 @@ class HtmlRenderer:
         link = element("a", {"href": f"#{anchor}"}, str(self._step))
         title = element("p", {"class": "bayes-step-title"}, link, " ", self.inline(step.title))
         return element("div", {"class": "bayes-step", "id": anchor, "data-focus": focus}, title, self.blocks(step.body))
-
-    def _table(self, table: d.Table) -> Markup:
-        def row(cells: Sequence[d.Inline], opening: str = "<tr>") -> str:
-            shown = [self.inline(cell) for cell in cells]
-            names = (f'<th scope="row">{cell}</th>' if cell else "<td></td>" for cell in shown[: table.row_headers])
-            return "".join((opening, *names, *(f"<td>{cell}</td>" for cell in shown[table.row_headers :]), "</tr>"))
-
-        head = "".join(
-            f"""<th scope="col"{' class="bayes-name"' * (column < table.row_headers)}>{cell}</th>"""
-            if cell
-            else "<td></td>"
-            for column, cell in enumerate(map(self.inline, table.header))
-        )
-        body = "".join(
-            row(cells, '<tr class="bayes-stressed">' if number in table.stressed else "<tr>")
-            for number, cells in enumerate(table.rows)
-        )
-        parts = f"<thead><tr>{head}</tr></thead>" * bool(head) + f"<tbody>{body}</tbody>"
-        parts += f"<tfoot>{row(table.footer)}</tfoot>" if table.footer else ""
-        attributes = {NO_SEARCH: True, "class": "bayes-table", "data-mark": table.mark}
-        whole = element("table", attributes, self._line("caption", "", table.caption), Markup(parts))
-        return element("div", {"class": "bayes-scroll"}, whole)
 
     def _figure_html(self, figure: d.Figure) -> Markup:
         match figure.drawing:

@@ -73,14 +73,15 @@ def symbol_spans(name: str, index: str) -> Spans | None:
 def spans_of(runs: Runs) -> Spans:
     spans: list[Span] = []
     for run in runs:
-        for span in _math_spans(mathml(run.tex), 0) if isinstance(run, Math) else [Span(run)]:
+        for span in math_spans(mathml(run.tex)) if isinstance(run, Math) else [Span(run)]:
             if spans and spans[-1][1:] == span[1:]:
                 span = span._replace(text=spans.pop().text + span.text)
             spans.append(span)
     return tuple(spans)
 
 
-def _math_spans(content: str, level: int) -> Iterator[Span]:
+def math_spans(content: str, level: int = 0) -> Iterator[Span]:
+    """MathML written on one line."""
     for child in children(content):
         tag = re.split(r"[ />]", child[1:], maxsplit=1)[0]
         if tag in ("mi", "mn", "mo", "mtext"):
@@ -90,11 +91,14 @@ def _math_spans(content: str, level: int) -> Iterator[Span]:
         elif tag in ("msub", "msup", "msubsup"):
             levels = {"msub": (level, -1), "msup": (level, 1), "msubsup": (level, -1, 1)}[tag]
             for part, its_level in zip(children(inside(child)), levels, strict=True):
-                yield from _math_spans(part, its_level)
+                yield from math_spans(part, its_level)
         elif tag == "mfrac":
-            yield from _math_spans("<mo>/</mo>".join(children(inside(child))), level)
+            parts = [f"<mo>(</mo>{p}<mo>)</mo>" if p.startswith("<mrow") else p for p in children(inside(child))]
+            yield from math_spans(("<mo>,</mo>" if "linethickness" in child else "<mo>/</mo>").join(parts), level)
+        elif tag == "msqrt":
+            yield from math_spans(f"<mo>√(</mo>{inside(child)}<mo>)</mo>", level)
         elif tag != "mspace":
-            yield from _math_spans(inside(child), level)
+            yield from math_spans(inside(child), level)
 
 
 def broken(spans: Spans) -> list[Spans]:

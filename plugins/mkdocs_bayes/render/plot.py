@@ -15,6 +15,7 @@ from mkdocs_bayes.render.ticks import Tick
 from mkdocs_bayes.render.wording import Wording
 
 _WIDTH, _HEIGHT = 2000, 1000
+_NARROWEST, _SIDE_MARGIN = 240, 14
 _SAMPLES = {"line": "M0 9H28", "rule": "M14 0V18"}
 _PATCH = "M5 3H23V15H5z"
 # Under a flat prior the likelihood lies on the posterior, and shows only if its dots are drawn last.
@@ -28,7 +29,7 @@ def plot_html(plot: Plot, wording: Wording) -> tuple[Markup, Markup]:
     paths = "".join(_path(trace, "".join(_outline(o, trace) for o in trace.outlines)) for trace in stacked)
     grid = "".join(f"M0 {round((1 - tick.at) * _HEIGHT)}H{_WIDTH}" for tick in layout.y_ticks if tick.at)
     y_labels = "".join(f'<text x="-6" y="{percent(1 - t.at)}" dy=".35em">{_label(t)}</text>' for t in layout.y_ticks)
-    margin = 0.6 + 0.5 * max((len(tick.label) for tick in layout.y_ticks), default=0)
+    margin = 0.7 + 0.55 * max((len(tick.label) for tick in layout.y_ticks), default=0)
     picture = Markup(
         f'<div class="bayes-axes" style="padding-left:{margin:g}em"><svg width="100%" height="220">'
         f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none">'
@@ -47,7 +48,7 @@ def percent(share: float) -> str:
 
 def x_axis(ticks: Sequence[Tick], y: str) -> str:
     marks = "".join(f'<line x1="{percent(tick.at)}" x2="{percent(tick.at)}" y2="4"/>' for tick in ticks)
-    labels = "".join(f'<text x="{percent(tick.at)}" y="18"{_anchor(tick)}>{_label(tick)}</text>' for tick in ticks)
+    labels = "".join(f'<text x="{percent(tick.at)}" y="18"{_nudge(tick)}>{_label(tick)}</text>' for tick in ticks)
     return f'<svg class="bayes-axis" y="{y}"><line x2="100%"/>{marks}{labels}</svg>'
 
 
@@ -56,10 +57,11 @@ def _label(tick: Tick) -> str:
     return number + f'<tspan dy="-4" font-size="11">{power}</tspan>' * bool(power)
 
 
-def _anchor(tick: Tick) -> str:
-    """A long label at the far end is drawn inward, since the margin there is narrow."""
-    overhang = len(tick.label) * 3.6 - (1 - tick.at) * 240 - 14
-    return f' dx="-{overhang:.0f}"' if overhang >= 1 else ""
+def _nudge(tick: Tick) -> str:
+    """A long label near either end is drawn inward, to stay within the margin on a phone."""
+    half = len(tick.label) * 3.6 - _SIDE_MARGIN
+    nudge = max(half - tick.at * _NARROWEST, 0) - max(half - (1 - tick.at) * _NARROWEST, 0)
+    return f' dx="{nudge:.0f}"' if abs(nudge) >= 1 else ""
 
 
 def _path(trace: Trace, outline: str) -> str:

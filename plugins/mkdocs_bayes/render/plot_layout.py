@@ -18,6 +18,7 @@ SERIES = 8
 _HEADROOM = 1.08
 _AXIS_POINTS = 65
 _FOCUS_POINTS = 97
+_TAIL_STEPS = np.array([0.02, 0.05, 0.1, 0.2, 0.4, 1, 4])
 _MOST_COLUMNS = 110
 _BINS = 240
 _BARELY_VISIBLE = 0.03
@@ -114,9 +115,9 @@ def _sampled(curve: Curve, x: _Scale) -> Points:
     wide = np.linspace(x.low, x.high, _AXIS_POINTS)
     # Densities have their poles at 0 and 1.
     landmarks = [at for at in (0, 1, *(end for part in curve.shaded for end in part)) if x.low < at < x.high]
-    xs = np.unique(
-        np.concatenate([wide[(wide < low) | (wide > high)], np.linspace(low, high, _FOCUS_POINTS), landmarks])
-    )
+    tails = np.concatenate([low - (high - low) * _TAIL_STEPS, high + (high - low) * _TAIL_STEPS])
+    outside = np.concatenate([wide[(wide < low) | (wide > high)], tails[(tails > x.low) & (tails < x.high)]])
+    xs = np.unique(np.concatenate([outside, np.linspace(low, high, _FOCUS_POINTS), landmarks]))
     ys = heights(xs)
     for _ in range(2):
         peak = _peak(curve, x, xs, ys)

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.assets import inline_assets
+from mkdocs_bayes.render.markup import element
 
 _PAGE = Markup("""<!doctype html>
 <html lang="{language}" class="bayes-page">
@@ -18,11 +19,13 @@ _PAGE = Markup("""<!doctype html>
 {assets}
 </head>
 <body>
-<main>{body}</main>
+<main>{heading}{body}</main>
 </body>
 </html>
 """)
 
 
 def standalone_page(body: Markup, catalogues: Sequence[Catalogue], title: str) -> str:
-    return str(_PAGE.format(language=catalogues[0].language, title=title, assets=inline_assets(catalogues), body=body))
+    heading = "" if "<h1" in body else element("h1", {"class": "bayes-unseen"}, title)
+    assets = inline_assets(catalogues)
+    return str(_PAGE.format(language=catalogues[0].language, title=title, assets=assets, heading=heading, body=body))
