@@ -8,9 +8,9 @@ from itertools import islice
 from bayes_core import limits
 from bayes_core.answer import Conclusion
 from bayes_core.errors import LimitError
+from bayes_core.graph import Graph
 from bayes_core.model import Model
 from bayes_core.network.structure.criteria import back_door_sets, front_door_set
-from bayes_core.network.structure.graph import Graph
 from bayes_core.network.structure.naming import model_naming, one_node, require_distinct
 from bayes_core.network.structure.paths import Paths, paths_between, under
 from bayes_core.questions import Adjust

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from bayes_core.network.structure.graph import Graph, search
+from bayes_core.graph import Graph, search
 from bayes_core.network.structure.paths import connected, separated
 
 

@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from bayes_core.errors import ModelError, NoAnswerError
 from bayes_core.model import Kernel, Model
 from bayes_core.names import family_of
+from bayes_core.notation.unroll import unrolled
+from bayes_core.questions import Fixed, Free, Terms
 
 
 def is_directed(model: Model) -> bool:
     """A `∝` over several variables ties them together in ways that its arrows do not show."""
     return not any(
-        isinstance(each.law, Kernel) and (len(each.parents) > 1 or any(model.variables[p].parents for p in each.parents))
+        isinstance(each.law, Kernel)
+        and (len(each.parents) > 1 or any(model.variables[p].parents for p in each.parents))
         for each in model.variables.values()
     )
 
@@ -24,6 +27,11 @@ def require_directed(model: Model) -> None:
             "a ∝ line ties several variables together, so the arrows do not show what is independent",
             hint="Ask this in a block of its own that states the arrows, such as A -> B.",
         )
+
+
+def term_names(terms: Terms) -> list[str]:
+    """The variables that stand alone or at one value, in the order typed."""
+    return [term.name for term in terms.items if isinstance(term, Free | Fixed)]
 
 
 def model_naming(model: Model, names: Iterable[str]) -> Model:
@@ -42,8 +50,6 @@ def model_naming(model: Model, names: Iterable[str]) -> Model:
                 f"{name} is one member of a plate, and the model has a plate whose length is a symbol",
                 hint=f"Give every plate a number, such as 1..3, or ask about {owner} as a whole.",
             )
-    from bayes_core.notation.unroll import unrolled
-
     return unrolled(model) if members else model
 
 

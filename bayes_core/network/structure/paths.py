@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from bayes_core.network.structure.graph import Graph, route_to, search
+from bayes_core.graph import Graph, route_to, search
 
 Arrow = Literal["->", "<-", "<->"]
 # A node, and whether the walk came into it along an arrow's head.

@@ -11,10 +11,11 @@ from bayes_core import limits
 from bayes_core.answer import Conclusion
 from bayes_core.errors import LimitError
 from bayes_core.expressions import names_in
+from bayes_core.graph import Graph
 from bayes_core.model import Distribution, Integers, Model, Plate, States, Variable
-from bayes_core.network.structure.graph import Graph
-from bayes_core.network.structure.naming import is_directed
-from bayes_core.questions import Fixed, Free, Probability, Query, Terms
+from bayes_core.network.structure.naming import is_directed, term_names
+from bayes_core.notation.unroll import size_of
+from bayes_core.questions import Probability, Query
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,7 @@ class Count:
 
     @property
     def members(self) -> int | None:
-        spans = [plate.span for plate in self.plates]
-        return None if None in spans else math.prod(len(span or ()) for span in spans)
+        return size_of(self.plates)
 
     @property
     def total(self) -> int | None:
@@ -86,6 +86,14 @@ class Factorization(Conclusion):
         if self.result is None or sum(power * math.log10(base) for base, power in self.joint_cells) >= 15:
             return None
         return int(math.prod(base**power for base, power in self.joint_cells)) - 1
+
+    @property
+    def chain_counts(self) -> list[int]:
+        """What each factor of the chain rule needs, in a small model with no plates. They sum to the joint's count."""
+        if self.joint_parameters is None or any(count.plates for count in self.counts):
+            return []
+        sizes = [count.states for count in self.counts]
+        return [(size - 1) * math.prod(sizes[:position]) for position, size in enumerate(sizes)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,15 +152,11 @@ def _with_symbols(model: Model, families: Iterable[Family], shown: Collection[st
     return tuple(Family(family.name, conditions(family)) for family in families)
 
 
-def _names(terms: Terms) -> list[str]:
-    return [term.name for term in terms.items if isinstance(term, Free | Fixed)]
-
-
 def is_plate_product(model: Model, query: Query) -> bool:
     """Whether the question is about whole plates with no values, so that a product in symbols is all there is to say."""
     if not isinstance(query, Probability) or not any(each.plates for each in model.variables.values()):
         return False
-    asked, given = _names(query.subject), _names(query.given)
+    asked, given = term_names(query.subject), term_names(query.given)
     if len(asked) + len(given) != len(query.subject.items) + len(query.given.items) or not is_directed(model):
         return False
     if not all(name in model.variables for name in asked) or not all(
@@ -170,7 +174,7 @@ def is_plate_product(model: Model, query: Query) -> bool:
 
 def plate_product(model: Model, query: Probability) -> PlateProduct:
     graph = Graph.of(model)
-    asked, conditions = set(_names(query.subject)), set(_names(query.given))
+    asked, conditions = set(term_names(query.subject)), set(term_names(query.given))
     given = conditions.intersection(model.variables)
     unknown = set(graph.without_arrows_into(given).ancestors(asked)) - given
     factors = unknown

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from bayes_core.answer import Conclusion
+from bayes_core.graph import Graph, search
 from bayes_core.model import Model
-from bayes_core.network.structure.graph import Graph, search
 from bayes_core.network.structure.naming import model_naming, nodes_named, one_node, require_distinct
 from bayes_core.network.structure.paths import Paths, paths_between, separated
 from bayes_core.questions import Blanket, Separation

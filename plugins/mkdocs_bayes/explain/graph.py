@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bayes_core.expressions import Index, Name, State, names_in, walk
+from bayes_core.graph import Graph
 from bayes_core.model import Distribution, Model, Plate, Variable
-from bayes_core.network.structure.graph import Graph
 from bayes_core.questions import Terms
 from bayes_core.series import Series
 from bayes_core.spelling import spell
@@ -72,7 +72,7 @@ def graph_figure(context: Context, marks: Marks, caption: Inline | None = None) 
     nodes = [_node(model, variable, marks) for variable in variables.values()]
     plates = {name: variable.plates for name, variable in variables.items()}
     edges = [Edge(parent, name) for name, each in variables.items() for parent in each.parents if parent in variables]
-    edges += [Edge(*pair, "bidirected") for pair in model.confounded if all(name in variables for name in pair)]
+    edges += [Edge(*pair, bidirected=True) for pair in model.confounded if variables.keys() >= set(pair)]
     restyled = {_identity(edge): edge for edge in marks.edges}
     edges = [restyled.get(_identity(edge), edge) for edge in edges]
     for variable in variables.values():
@@ -91,7 +91,7 @@ def graph_figure(context: Context, marks: Marks, caption: Inline | None = None) 
 
 def _identity(edge: Edge) -> tuple[str, str] | frozenset[str]:
     ends = (edge.source, edge.target)
-    return frozenset(ends) if edge.style == "bidirected" else ends
+    return frozenset(ends) if edge.bidirected else ends
 
 
 def _label(model: Model, name: str) -> Inline | None:
@@ -135,13 +135,11 @@ def _frames(plates: Mapping[str, tuple[Plate, ...]]) -> list[Frame]:
 def _description(diagram: Diagram) -> Inline:
     """The names are plain text, as a text alternative holds no mathematics."""
     sentences: list[Inline] = [say("graph.nodes", names=listed(node.name for node in diagram.nodes))]
-    for style, key, sign in (
-        (("plain", "open", "blocked"), "graph.arrows", "→"),
-        (("cut",), "graph.cut", "→"),
-        (("bidirected",), "graph.confounded", "↔"),
-    ):
-        if links := [f"{edge.source} {sign} {edge.target}" for edge in diagram.edges if edge.style in style]:
-            sentences.append(say(key, links=listed(links)))
+    links: dict[str, list[str]] = {}
+    for edge in diagram.edges:
+        key = "graph.cut" if edge.style == "cut" else "graph.confounded" if edge.bidirected else "graph.arrows"
+        links.setdefault(key, []).append(f"{edge.source} {'↔' if edge.bidirected else '→'} {edge.target}")
+    sentences += [say(key, links=listed(each)) for key, each in links.items()]
     sentences += [say("graph.plate", range=frame.label, names=listed(frame.nodes)) for frame in diagram.plates]
     legend = dict(diagram.legend)
     for role in (*_SUBJECT_ROLES, "unobserved"):

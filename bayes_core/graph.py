@@ -36,7 +36,7 @@ def route_to(end: Place, reached: Mapping[Place, Place | None]) -> list[Place]:
 class Graph:
     """A directed acyclic graph, in topological order. Each `<->` is a node of its own, named in `hidden`."""
 
-    def __init__(self, parents: Mapping[str, Sequence[str]], hidden: Mapping[str, tuple[str, str]]) -> None:
+    def __init__(self, parents: Mapping[str, Sequence[str]], hidden: Mapping[str, tuple[str, str]] = {}) -> None:
         self.parents = parents
         self.hidden = hidden
         self.children: dict[str, list[str]] = {name: [] for name in parents}

@@ -1,0 +1,55 @@
+"""The steps that end an intervention's derivation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bayes_core.answer import Conclusion, Result, Step, conclusion_of
+from bayes_core.model import Model
+from bayes_core.network.causal.identification import Criterion
+from bayes_core.network.causal.intervention import Intervention
+from bayes_core.network.structure.product import Product
+
+
+@dataclass(frozen=True, slots=True)
+class NoCriterion(Step):
+    """Neither the back-door nor the front-door criterion holds. That does not show that no formula exists."""
+
+    intervention: Intervention
+
+
+@dataclass(frozen=True, slots=True)
+class SummedInSymbols(Step):
+    """The truncated factorization summed down to the question's variables, and for a divisor to its evidence."""
+
+    intervention: Intervention
+    product: Product
+    divisor: Product | None
+
+
+@dataclass(frozen=True, slots=True)
+class OnCutGraph(Step):
+    """An ordinary derivation, in the model after the intervention. It needs the tables of the `unobserved`."""
+
+    intervention: Intervention
+    model: Model
+    steps: tuple[Step, ...]
+    unobserved: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Effect(Conclusion):
+    """`doing` ends the derivation of the answer. In symbols there is a `formula` instead, if one uses nothing hidden.
+
+    `seeing` ends that of the same question without `do`, where there is one and it is not `impossible_to_see`.
+    """
+
+    intervention: Intervention
+    doing: Step | None = None
+    seeing: Step | None = None
+    impossible_to_see: bool = False
+    formula: Criterion | SummedInSymbols | None = None
+
+    @property
+    def result(self) -> Result:
+        return None if self.doing is None else conclusion_of([self.doing])

@@ -1,0 +1,1 @@
+"""The answer of an intervention, with seeing set beside doing."""

@@ -1,0 +1,150 @@
+"""An intervention worked out from observed variables: the criterion that allows it, and the formula with numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bayes_core.network.causal.effect import NoCriterion
+from bayes_core.network.causal.formula import Case, Conditions, Evaluated, NeverSeen, Summand, sum_of
+from bayes_core.network.causal.identification import Criterion
+from bayes_core.network.structure.naming import term_names
+from bayes_core.questions import Terms
+from mkdocs_bayes.document import Block, Details, Formula, Line, Math, Paragraph, Step, listed, say
+from mkdocs_bayes.explain.structure.criteria import Identity, doing, front_door_conditions, path_lines
+from mkdocs_bayes.explain.structure.formulas import names
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_MOST_SUMMANDS = 8
+_UNFOLDED_CASES = 1
+_MOST_CASES = 8
+
+
+def identity_of(step: Criterion, context: Context) -> Identity:
+    tex, intervention = context.tex, step.intervention
+    subject = [*tex.terms(step.subject), *tex.terms(step.joined)]
+    settings = tex.terms(Terms(intervention.query.given.actions))
+    return Identity(context, subject, settings, tex.terms(step.strata), intervention.causes, step.through)
+
+
+def derivation(step: Criterion, identity: Identity) -> list[Line]:
+    if step.kind == "unaffected":
+        return identity.unaffected()
+    return identity.back_door() if step.kind == "back door" else identity.front_door()
+
+
+def quotient(step: Criterion, context: Context) -> Line:
+    """The answer as the formula for the subject and the joined evidence, over that for the evidence."""
+    identity = identity_of(step, context)
+    below = replace(identity, subject=context.tex.terms(step.joined))
+    return Line(context.tex.query(step.intervention.query), "=", [rf"\frac{{{identity.left}}}{{{below.left}}}"])
+
+
+@explain.register
+def _criterion(step: Criterion, context: Context) -> Working:
+    causes = step.intervention.causes
+    ends = {"cause": names(causes), "effect": names(step.effects)}
+    body: list[Block] = []
+    if step.joined:
+        body += [Paragraph(say("causality.joined")), Formula([quotient(step, context)])]
+    if context.first_time((step.kind, causes, step.effects, step.through, tuple(term_names(step.strata)))):
+        if step.strata and step.kind != "unaffected":
+            body.append(Paragraph(say("causality.strata", names=names(term_names(step.strata)))))
+        if step.kind == "unaffected":
+            body.append(Paragraph(say("causality.unaffected", cause=ends["cause"])))
+        elif step.kind == "front door":
+            body += [
+                Paragraph(say("causality.no_back_door")),
+                *front_door_conditions(causes, step.through, step.effects),
+            ]
+        elif step.through:
+            body += [Paragraph(say("causality.back_set", names=names(step.through), **ends)), *path_lines(step.paths)]
+        else:
+            body += [Paragraph(say("causality.back_empty", **ends)), *path_lines(step.paths)]
+        lines = derivation(step, identity_of(step, context))
+    else:
+        identity = identity_of(step, context)
+        lines = [Line(identity.left, "=", derivation(step, identity)[-1].pieces, say("causality.as_before"))]
+    titles = {
+        "unaffected": say("causality.unaffected_title"),
+        "back door": say("causality.back_title"),
+        "front door": say("causality.front_title"),
+    }
+    return Working(steps=[Step(titles[step.kind], [*body, Formula(lines)], focus=step.through)])
+
+
+@explain.register
+def _no_criterion(step: NoCriterion, context: Context) -> Working:
+    return Working(remarks=[Paragraph(say("causality.other_ways"))] if context.first_time("other ways") else [])
+
+
+@explain.register
+def _never_seen(step: NeverSeen, context: Context) -> Working:
+    conditions = listed(map(Math, context.tex.terms(step.conditions)))
+    return Working(steps=[Paragraph(say("causality.never_seen", conditions=conditions))])
+
+
+@explain.register
+def _evaluated(step: Evaluated, context: Context) -> Working:
+    cases = [_case(step.criterion, case, context) for case in step.cases[:_MOST_CASES]]
+    body: list[Block] = [Paragraph(say("causality.observed_numbers")), *cases[0]]
+    if others := cases[_UNFOLDED_CASES:]:
+        summary = say("causality.other_cases", count=len(others))
+        body.append(Details(summary, [block for case in others for block in case]))
+    return Working(steps=[Step(say("causality.numbers_title"), body)])
+
+
+def _case(step: Criterion, case: Case, context: Context) -> list[Block]:
+    tex = context.tex
+
+    def written(terms: Conditions) -> list[str]:
+        return tex.terms(Terms(terms))
+
+    settings = written(case.causes)
+    above = Identity(context, written((*case.subject, *case.joined)), settings, written(case.strata), (), ())
+    blocks = _sums(step, above, case.summands)
+    if case.joined:
+        blocks += _sums(step, replace(above, subject=written(case.joined)), case.divisor)
+        parts = (sum_of(case.summands), sum_of(case.divisor))
+        left = above.p(written(case.subject), doing(settings), written(case.joined))
+        ratio = Line(left, tex.relation(*parts), [rf"\frac{{{tex.number(parts[0])}}}{{{tex.number(parts[1])}}}"])
+        blocks.append(Formula([ratio, *(Line("", sign, [value]) for sign, value in tex.equals(case.value))]))
+    return blocks
+
+
+def _sums(step: Criterion, identity: Identity, summands: Sequence[Summand]) -> list[Block]:
+    tex, y, x = identity.context.tex, identity.subject, identity.settings
+
+    def at(summand: Summand) -> list[str]:
+        return tex.terms(Terms(summand.values))
+
+    def averaged(held: Sequence[str], terms: Sequence[Summand]) -> Formula:
+        factors = [(identity.p(y, held, at(each)), identity.p(at(each))) for each in terms]
+        return _sum(identity.p(y, doing(held)), factors, terms, identity.context)
+
+    if step.kind == "back door":
+        return [averaged(x, summands)]
+    factors = [(identity.p(y, doing(at(each))), identity.p(at(each), x)) for each in summands]
+    inner = [averaged(at(each), each.inner) for each in summands[:_MOST_SUMMANDS]]
+    return [*inner, _sum(identity.left, factors, summands, identity.context)]
+
+
+def _sum(left: str, factors: Sequence[tuple[str, str]], summands: Sequence[Summand], context: Context) -> Formula:
+    tex = context.tex
+    results = [Line("", sign, [value]) for sign, value in tex.equals(sum_of(summands))]
+    if not summands[0].values:
+        return Formula([Line(left, "=", [factors[0][0]]), *results])
+    shown = summands[:_MOST_SUMMANDS]
+    rest = [r"{}+ \cdots"] * (len(shown) < len(summands))
+    plus = ["", *["{}+ "] * len(shown)]
+    symbols = [
+        piece
+        for sign, (chance, weight) in zip(plus, factors[: len(shown)], strict=False)
+        for piece in (sign + chance, weight)
+    ]
+    numbers = [
+        rf"{sign}{tex.number(each.chance)} \times {tex.number(each.weight)}"
+        for sign, each in zip(plus, shown, strict=False)
+    ]
+    relation = tex.relation(*(value for each in shown for value in (each.chance, each.weight)))
+    return Formula([Line(left, "=", [*symbols, *rest]), Line("", relation, [*numbers, *rest]), *results])

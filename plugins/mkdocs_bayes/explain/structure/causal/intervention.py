@@ -1,0 +1,128 @@
+"""An intervention: the cut graph beside the original, the truncated factorization, and the working on the cut graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bayes_core.expressions import Number, State
+from bayes_core.network.causal.effect import OnCutGraph, SummedInSymbols
+from bayes_core.network.causal.intervention import Intervention
+from bayes_core.network.structure.naming import term_names
+from bayes_core.questions import Fixed, Marginals, Terms
+from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Row, Step, say
+from mkdocs_bayes.explain.graph import Marks, graph_figure
+from mkdocs_bayes.explain.structure.formulas import Factors, ends_of, hidden_causes, names
+from mkdocs_bayes.explain.typeset import Typesetter, symbol
+from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
+from mkdocs_bayes.figures import Edge, NodeRole
+
+_AFTER = "P_{m}"
+
+
+class _AfterIntervention(Typesetter):
+    """Gives the cut model's probabilities a letter of their own, so that no line passes for one of the original."""
+
+    def conditional(self, function: str, subject: Iterable[str], given: Iterable[str] = ()) -> str:
+        marked = function + "_{m}" if "_" not in function and function[0] != "f" else function
+        return super().conditional(marked, subject, given)
+
+
+def _values(terms: Iterable[object], context: Context) -> dict[str, str]:
+    return {term.name: context.tex.term(term) for term in terms if isinstance(term, Fixed)}
+
+
+def _actions(step: Intervention, context: Context) -> list[str]:
+    return context.tex.terms(Terms(tuple(term for term in step.query.given.items if term not in step.evidence.items)))
+
+
+@explain.register
+def _intervention(step: Intervention, context: Context) -> Working:
+    context = replace(context, model=step.model)
+    is_new = context.first_time(("cut graph", step.causes, step.asked, step.observed))
+    graph = [_before_and_after(step, context)] if is_new else []
+    others = [symbol(name) for name in step.model.variables if name not in step.causes]
+    if not others or not context.first_time(("truncated", step.query.given.actions)):
+        return Working(graph=graph)
+    factors = Factors(context, _values(step.query.given.actions, context))
+    left = context.tex.conditional("P", ends_of(others, 4), _actions(step, context))
+    body: list[Block] = []
+    if context.first_time(("what is cut", step.causes)):
+        has_arrows = any(step.graph.parents[name] for name in step.causes)
+        body.append(
+            Paragraph(say("causality.cut" if has_arrows else "causality.nothing_cut", cause=names(step.causes)))
+        )
+        body += hidden_causes({name: pair for name, pair in step.graph.hidden.items() if name in step.truncated.summed})
+    body.append(Formula([Line(left, "=", factors.pieces(step.truncated))]))
+    lit = tuple((parent, name) for name in step.causes for parent in step.model.variables[name].parents)
+    return Working(graph=graph, steps=[Step(say("causality.cut_title"), body, focus=step.causes, path=lit)])
+
+
+def _before_and_after(step: Intervention, context: Context) -> Row:
+    model, causes = step.model, step.causes
+    roles: dict[str, NodeRole] = dict.fromkeys(step.observed, "evidence")
+    if len(step.asked) < len(model.variables) - len(causes) or len(step.asked) == 1:
+        roles |= dict.fromkeys(step.asked, "query")
+    cut = [Edge(parent, name, "cut") for name in causes for parent in model.variables[name].parents]
+    cut += [Edge(*pair, "cut", bidirected=True) for pair in model.confounded if not set(causes).isdisjoint(pair)]
+    focus = [*causes, *step.asked[:5], *(edge.source for edge in cut), *roles]
+    before = Marks(roles | dict.fromkeys(causes, "evidence"), focus=focus)
+    after = Marks(roles | dict.fromkeys(causes, "intervened"), edges=cut, focus=focus)
+    return Row(
+        [graph_figure(context, before, say("causality.before")), graph_figure(context, after, say("causality.after"))]
+    )
+
+
+def summed_lines(step: SummedInSymbols, context: Context) -> list[Line]:
+    """The last line, or with evidence the last three, are the answer."""
+    cut, tex = step.intervention, context.tex
+    subject, evidence, actions = cut.subject or Terms(), cut.evidence, _actions(cut, context)
+    values = _values((*cut.query.given.actions, *evidence.items), context)
+    above = Factors(context, values | _values(subject.items, context)).pieces(step.product)
+    asked = tex.query(cut.query)
+    if step.divisor is None:
+        return [Line(asked, "=", above)]
+    joint, alone = (
+        tex.conditional("P", tex.terms(Terms(side)), actions)
+        for side in (subject.items + evidence.items, evidence.items)
+    )
+    return [
+        Line(asked, "=", [rf"\frac{{{joint}}}{{{alone}}}"]),
+        Line(joint, "=", above),
+        Line(alone, "=", Factors(context, values).pieces(step.divisor)),
+    ]
+
+
+@explain.register
+def _summed(step: SummedInSymbols, context: Context) -> Working:
+    cut = step.intervention
+    if step.divisor is None and step.product == cut.truncated and not (cut.subject or Terms()).fixed:
+        return Working()
+    body: list[Block] = [Paragraph(say("causality.summed"))] if context.first_time("summing the truncated") else []
+    body += (Formula([line]) for line in summed_lines(step, replace(context, model=cut.model)))
+    return Working(steps=[Step(say("causality.summed_title"), body)])
+
+
+@explain.register
+def _on_cut_graph(step: OnCutGraph, context: Context) -> Working:
+    cut, tex = step.intervention, _AfterIntervention(step.model, context.options)
+    # Its own record of what has been shown: the original model's working does not carry over.
+    working = explain_all(step.steps, Context(step.model, context.options, tex, cut.as_seen))
+    body: list[Block] = []
+    if context.first_time("the cut model's letter"):
+        body.append(Paragraph(say("causality.cut_model", p=Math(_AFTER))))
+    actions = cut.query.given.actions
+    certain = [each for each in actions if isinstance(each, Fixed) and isinstance(each.value, State | Number)]
+    if drawn := term_names(Terms(tuple(each for each in actions if each not in certain))):
+        body.append(Paragraph(say("causality.drawn_at_random", names=names(drawn))))
+    lines = [Line(context.tex.query(cut.query), "=", [tex.query(cut.as_seen)])]
+    lines += [Line(tex.conditional("P", [tex.term(each)]), "=", ["1"]) for each in certain[:4]]
+    remarks = list(working.remarks)
+    if hidden := [name for name in step.unobserved if name in step.model.variables and step.model.variables[name].law]:
+        remarks.insert(0, Paragraph(say("causality.uses_unobserved", names=names(hidden))))
+    return replace(
+        working,
+        graph=working.graph if isinstance(cut.query, Marginals) else (),
+        steps=[Step(say("causality.cut_model_title"), [*body, Formula(lines)]), *working.steps],
+        remarks=remarks,
+    )

@@ -1,0 +1,69 @@
+"""d-separation, path by path, and the Markov blanket."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from bayes_core.network.structure.separation import MarkovBlanket, Verdict
+from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Table, say
+from mkdocs_bayes.explain.graph import Marks, graph_figure
+from mkdocs_bayes.explain.structure.formulas import ends_of, names, set_pieces
+from mkdocs_bayes.explain.structure.paths import path_edges, path_nodes, path_steps, rules
+from mkdocs_bayes.explain.typeset import symbol
+from mkdocs_bayes.explain.working import Context, Working, explain
+from mkdocs_bayes.figures import NodeRole
+
+
+@explain.register
+def _verdict(step: Verdict, context: Context) -> Working:
+    paths = step.paths
+    roles: dict[str, NodeRole] = dict.fromkeys((*step.left, *step.right), "query")
+    roles |= dict.fromkeys(step.given, "evidence")
+    focus = [*step.left, *step.right, *path_nodes(paths), *step.given]
+    figure = graph_figure(replace(context, model=step.model), Marks(roles, edges=path_edges(paths), focus=focus))
+    sides = {"left": names(step.left), "right": names(step.right)}
+    if not paths.listed:
+        steps: list[Block] = [Paragraph(say("separation.no_path", **sides))]
+    else:
+        count = len(paths.listed)
+        key = "separation.paths" if paths.complete else "separation.some_paths"
+        steps = [*rules(context), Paragraph(say(key, count=count, **sides)), *path_steps(paths)]
+    remarks = []
+    if not step.separated and context.first_time("what d-connection implies"):
+        remarks.append(Paragraph(say("separation.caution")))
+    verdict = say("separation.separated") if step.separated else say("separation.connected")
+    return Working(graph=[figure], steps=steps, result=[_statement(step), Paragraph(verdict)], remarks=remarks)
+
+
+def _statement(step: Verdict) -> Formula:
+    """The sign has the subscript d: it speaks of the graph, and its negation is no claim of dependence."""
+    left, right, given = (", ".join(ends_of([*map(symbol, side)], 8)) for side in (step.left, step.right, step.given))
+    sign = r"\perp_{d}" if step.separated else r"\not\perp_{d}"
+    return Formula([Line(left, sign, [right, *[rf"{{}}\mid {given}"] * bool(given)])])
+
+
+@explain.register
+def _blanket(step: MarkovBlanket, context: Context) -> Working:
+    members, name = step.result, Math(symbol(step.name))
+    roles: dict[str, NodeRole] = dict.fromkeys(members, "marked")
+    marks = Marks({step.name: "query", **roles}, legend=(("marked", say("separation.blanket")),))
+    groups = (
+        (say("separation.parents"), step.parents),
+        (say("separation.children"), step.children),
+        (say("separation.other_parents"), step.other_parents),
+        *[(say("separation.confounded"), step.confounded)] * bool(step.confounded),
+    )
+    rows = [[title, names(group) if group else say("separation.nobody")] for title, group in groups]
+    steps: list[Block] = [Table([say("separation.relation"), say("separation.variables")], rows)]
+    if context.first_time("why a blanket"):
+        steps.insert(0, Paragraph(say("separation.blanket_reason")))
+    if step.confounded:
+        steps.append(Paragraph(say("separation.confounded_reason")))
+    meaning = say("separation.shielded", name=name) if members else say("separation.alone", name=name)
+    pieces = set_pieces(members)
+    return Working(
+        graph=[graph_figure(replace(context, model=step.model), marks)],
+        steps=steps,
+        result=[Formula([Line(context.tex.query(context.query), "=", pieces)]), Paragraph(meaning)],
+        inline=[Math("".join(pieces))],
+    )
