@@ -1,0 +1,84 @@
+site_name: mkdocs-bayes
+site_description: Type a Bayesian problem in Markdown, and get its whole derivation in Korean and English.
+site_url: !ENV [SITE_URL, null]
+
+theme:
+  name: material
+  font: false
+  icon:
+    logo: material/chart-bell-curve
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.instant
+    - navigation.tabs
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: indigo
+      toggle:
+        icon: material/weather-night
+        name: 어두운 화면 // Dark scheme
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: indigo
+      toggle:
+        icon: material/weather-sunny
+        name: 밝은 화면 // Light scheme
+
+plugins:
+  - search
+  - bayes
+
+markdown_extensions:
+  - admonition
+  - attr_list
+  - footnotes
+  - md_in_html
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+
+validation:
+  anchors: warn
+  omitted_files: warn
+
+nav:
+  - 홈 // Home: index.md
+  - 강의 // Course:
+      - course/index.md
+      - course/base-rates.md
+      - course/billiard-table.md
+      - course/conjugate-families.md
+      - course/prediction.md
+      - course/grids.md
+      - course/factorization.md
+      - course/separation.md
+      - course/elimination.md
+      - course/seeing-and-doing.md
+  - 갤러리 // Gallery: gallery.md
+  - 설명서 // Manual:
+      - manual/start.md
+      - manual/notation.md
+      - 사전 분포와 데이터 // A prior and data:
+          - manual/priors.md
+          - manual/conjugate.md
+          - manual/quadrature.md
+          - manual/data.md
+      - 네트워크 // Networks:
+          - manual/networks.md
+          - manual/structure.md
+          - manual/causality.md
+          - manual/network-files.md
+      - 사이트 // Your site:
+          - manual/reading.md
+          - manual/languages.md
+          - manual/configuration.md
+          - manual/publishing.md
+          - manual/other-sites.md
+      - 참고 // Reference:
+          - manual/command.md
+          - manual/python.md
+          - manual/limits.md
+          - manual/architecture.md
