@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from bayes_core.errors import NotationError
+from bayes_core.errors import LimitError, NotationError
 from mkdocs_bayes import document as d
 from mkdocs_bayes.render.formula import formula_tex
 from mkdocs_bayes.render.math import mathml, wrapped
@@ -45,12 +45,20 @@ def test_only_brackets_around_something_tall_stretch():
     assert mathml(r"\left(\frac{a}{b}\right)") != mathml(r"(\frac{a}{b})")
 
 
-@pytest.mark.parametrize(("tex", "cause"), [(r"\frak{a}{b", ""), (r"\nosuch", r"\nosuch"), (r"\eqref{a}", "label")])
+@pytest.mark.parametrize(
+    ("tex", "cause"), [(r"\frak{a}{b", ""), (r"\nosuch", r"\nosuch"), (r"\eqref{a}", "label"), (r"\def\a{x}", r"\def")]
+)
 def test_bad_tex_is_an_error_with_a_hint(tex, cause):
     with pytest.raises(NotationError) as caught:
         prose_math(tex, False)
     assert cause in caught.value.cause
     assert caught.value.hint
+
+
+@pytest.mark.parametrize("tex", ["{" * 9990, r"\sqrt" * 30_000 + " x"], ids=["deep", "long"])
+def test_a_formula_that_would_overflow_the_converter_is_refused(tex):
+    with pytest.raises(LimitError):
+        prose_math(tex, True)
 
 
 def test_a_long_product_breaks_between_its_factors_and_loses_nothing():

@@ -98,7 +98,8 @@ def _clusters(groups: Sequence[Group]) -> str:
     for number in order:
         members, label_width = groups[number]
         inner = [entry for entry in pending if groups[entry[0]].members[0] in members]
-        room = f'<<table border="0" cellspacing="0" cellpadding="0"><tr><td width="{label_width}" height="{_LABEL_HEIGHT - 8}"></td></tr></table>>'
+        cell = f'<td width="{label_width}" height="{_LABEL_HEIGHT - 8}"></td>'
+        room = f'<<table border="0" cellspacing="0" cellpadding="0"><tr>{cell}</tr></table>>'
         content = "".join(text for _, text in inner) + "".join(f"n{member};" for member in members)
         cluster = f"subgraph cluster{number}{{label={room};labelloc=b;labeljust=r;margin={_PLATE_MARGIN};{content}}}"
         pending = [*(entry for entry in pending if entry not in inner), (number, cluster)]

@@ -13,7 +13,7 @@ from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.charts import bars_html, intervals_html
 from mkdocs_bayes.render.diagram import diagram_html, edge_mark
 from mkdocs_bayes.render.formula import formula_html
-from mkdocs_bayes.render.markup import NO_SEARCH, concatenated, element
+from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, concatenated, element
 from mkdocs_bayes.render.plot import plot_html
 from mkdocs_bayes.render.table import table_html
 from mkdocs_bayes.render.wording import Wording
@@ -65,7 +65,7 @@ class HtmlRenderer:
             case d.Row(items):
                 return element("div", {"class": "bayes-row"}, *(element("div", {}, self._block(i)) for i in items))
             case d.Details(summary, body, kind, is_open):
-                attributes = {"class": f"bayes-fold bayes-{kind}", "open": is_open}
+                attributes: Attributes = {"class": f"bayes-fold bayes-{kind}", "open": is_open}
                 return element("details", attributes, element("summary", {}, self.inline(summary)), self.blocks(body))
             case d.Notice(kind, body):
                 return element("div", {"class": f"bayes-notice bayes-{kind}"}, self.blocks(body))

@@ -59,7 +59,7 @@ def _label(tick: Tick) -> str:
 
 def _nudge(tick: Tick) -> str:
     """A long label near either end is drawn inward, to stay within the margin on a phone."""
-    half = len(tick.label) * 3.6 - _SIDE_MARGIN
+    half = len(tick.label) * 4 - _SIDE_MARGIN
     nudge = max(half - tick.at * _NARROWEST, 0) - max(half - (1 - tick.at) * _NARROWEST, 0)
     return f' dx="{nudge:.0f}"' if abs(nudge) >= 1 else ""
 

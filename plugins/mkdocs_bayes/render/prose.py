@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 
 from markupsafe import Markup
 
-from bayes_core.errors import NotationError
+from bayes_core import limits
+from bayes_core.errors import LimitError, NotationError
 from mkdocs_bayes.render.formula import SetLine, aligned_html, aside
 from mkdocs_bayes.render.markup import element
 from mkdocs_bayes.render.math import children, inline_math, inside, length, math_element, mathml, wrapped
@@ -16,20 +18,41 @@ _UNNUMBERED = {"align": "aligned", "gather": "gathered", "equation": "gathered",
 _NUMBERING = re.compile(r"\\label\s*\{[^{}]*\}|\\no(?:number|tag)\b")
 _TAG = re.compile(r"\\tag\b")
 _ONE_ALIGNED = re.compile(r"\s*\\begin\{aligned\}.*\\end\{aligned\}\s*", re.DOTALL)
+_GROUP_EDGE = re.compile(r"(\{|\\left\b|\\begin\b)|(\}|\\right\b|\\end\b)|\\.")
+_DEFINITION = re.compile(r"\\(?:(?:new|renew|provide)command|[egx]?def|let)(?![A-Za-z])")
 _SPACE = "<mtext>\u00a0</mtext>"
 _LONGEST_UNSCROLLED = 34
 
 
 def prose_math(tex: str, display: bool) -> Markup:
     """Phrasing content. An environment such as `align` is displayed even where it was typed inline."""
-    if re.search(r"\\(eq)?ref\b", tex):
-        hint = r"Number the formula with \tag{1}, and write (1) in the text."
-        raise NotationError("formulas are not numbered automatically, so none can be referred to by label", hint=hint)
+    _check_size(tex)
+    _check_commands(tex)
     if display or _DISPLAY_ENVIRONMENT.search(tex):
         return aligned_html(_lines(_supported(tex)), tex.strip(), "bayes-formula bayes-display")
     if max(map(length, wrapped(mathml(tex)))) > _LONGEST_UNSCROLLED:
         return element("span", {"class": "bayes-wide"}, inline_math(tex))
     return inline_math(tex)
+
+
+def _check_size(tex: str) -> None:
+    """The converter recurses, and a deep enough nest of groups would overflow its stack."""
+    hint = "Split it into several, or look for a missing closing delimiter."
+    if len(tex) > limits.FORMULA_CHARACTERS:
+        raise LimitError(f"this formula is longer than {limits.FORMULA_CHARACTERS:,} characters", hint=hint)
+    changes = (bool(opening) - bool(closing) for opening, closing in _GROUP_EDGE.findall(tex))
+    if max(accumulate(changes), default=0) > limits.NESTING:
+        raise LimitError(f"this formula is nested more than {limits.NESTING} deep", hint=hint)
+
+
+def _check_commands(tex: str) -> None:
+    """Each formula is typeset alone. A few lines of macros could also expand past any memory."""
+    if re.search(r"\\(eq)?ref\b", tex):
+        hint = r"Number the formula with \tag{1}, and write (1) in the text."
+        raise NotationError("formulas are not numbered automatically, so none can be referred to by label", hint=hint)
+    if definition := _DEFINITION.search(tex):
+        hint = "Write the command out in full, or set up pymdownx.arithmatex with MathJax for the site's own formulas."
+        raise NotationError(f"a formula cannot define a command, as {definition[0]} does", hint=hint)
 
 
 def _supported(tex: str) -> str:

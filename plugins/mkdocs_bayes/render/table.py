@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from mkdocs_bayes.document import Inline, Table
 from mkdocs_bayes.render.lettering import math_spans
-from mkdocs_bayes.render.markup import NO_SEARCH, element
+from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, element
 from mkdocs_bayes.render.wording import Wording
 
 _MATH = re.compile(r"<math([^>]*)>(.*?)</math>", re.DOTALL)
@@ -35,7 +35,7 @@ def table_html(table: Table, wording: Wording) -> Markup:
     parts = f"<thead><tr>{head}</tr></thead>" * bool(head) + f"<tbody>{body}</tbody>"
     parts += f"<tfoot>{row(table.footer)}</tfoot>" if table.footer else ""
     caption = "" if table.caption is None else element("caption", {}, wording.inline(table.caption))
-    attributes = {NO_SEARCH: True, "class": "bayes-table", "data-mark": table.mark}
+    attributes: Attributes = {NO_SEARCH: True, "class": "bayes-table", "data-mark": table.mark}
     return element("div", {"class": "bayes-scroll"}, element("table", attributes, caption, Markup(parts)))
 
 
