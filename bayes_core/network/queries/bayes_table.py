@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from bayes_core import reals
 from bayes_core.answer import Step
 from bayes_core.network.queries.product import Conditional, product_at
 from bayes_core.network.queries.steps import BayesTable, Frequencies, Normalised, Odds
 from bayes_core.rounding import Real
-from bayes_core.updating import reals
 
 _POPULATIONS = (10_000, 100_000, 1_000_000, 10_000_000)
 _FEWEST_CASES = 10

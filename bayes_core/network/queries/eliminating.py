@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Literal
 
 from bayes_core.errors import NoAnswerError
+from bayes_core.graph import Graph
 from bayes_core.network.elimination import Run
 from bayes_core.network.factor import Scope
 from bayes_core.network.plan import Plan
@@ -16,7 +17,6 @@ from bayes_core.network.queries.joint import Joint
 from bayes_core.network.queries.product import Conditional, Part, Product, product_of, run_of
 from bayes_core.network.queries.steps import Cost, Eliminated, Stage, Work
 from bayes_core.network.queries.tables import TEACHING_VARIABLES, ModelTables
-from bayes_core.network.structure.graph import Graph
 
 _DETAILED_FACTORS = 16
 _KEPT_CELLS = 4096
@@ -132,10 +132,10 @@ def _cost(product: Product, plan: Plan, stages: Sequence[Stage]) -> Cost:
     outputs = [stage.output for stage in stages if stage.kind != "barren"]
     largest = max(outputs, key=lambda part: plan.cells_of(part.scope))
     return Cost(
+        product,
         Work(plan.largest_product, plan.multiplications, plan.additions),
         enumeration,
         largest,
         plan.largest_factor,
-        product.joint.maximised,
         assumed=any(name not in product.states for name in product.sizes),
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
+from bayes_core import reals
 from bayes_core.answer import Step
 from bayes_core.errors import NoAnswerError
 from bayes_core.network.elimination import execute
@@ -22,7 +23,6 @@ from bayes_core.network.queries.tables import ModelTables
 from bayes_core.options import Options
 from bayes_core.questions import MostProbable, Terms
 from bayes_core.rounding import Real
-from bayes_core.updating import reals
 
 _MOST_TIES = 32
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayes_core import limits
+from bayes_core import limits, reals
 from bayes_core.answer import Step
 from bayes_core.errors import LimitError, NoAnswerError
 from bayes_core.network.factor import Factor, Scope
@@ -20,7 +20,6 @@ from bayes_core.network.queries.steps import Decomposed, Enumerated, Gathered, L
 from bayes_core.network.queries.tables import ModelTables
 from bayes_core.options import Options
 from bayes_core.rounding import Real
-from bayes_core.updating import reals
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +92,7 @@ def _enumerated(product: Product, options: Options) -> Worked:
         require_few("the enumeration", math.prod(product.sizes.values()), "Use method: elimination.")
         terms = run_of(product.plan(product.parts, (*joint.kept, *product.hidden)), product.parts).joint
         values = _summed(terms, joint.kept)
-        steps += [Enumerated(product, terms)] if product.hidden else []
+        steps += [Enumerated(product, terms, values)] if product.hidden else []
     gathered = Gathered(product, () if product.hidden else product.parts, values)
     if not joint.normalised:
         return _worked([*steps, gathered], opening, gathered)

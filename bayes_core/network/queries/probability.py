@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 
+from bayes_core import reals
 from bayes_core.answer import Step
 from bayes_core.expressions import Expr, names_in
 from bayes_core.network.factor import Factor, Scope
@@ -27,7 +28,6 @@ from bayes_core.network.queries.tables import ModelTables
 from bayes_core.options import Options
 from bayes_core.questions import Probability, Terms
 from bayes_core.rounding import Real
-from bayes_core.updating import reals
 
 # Two dice. An event on more joint states than this is not read from their table.
 _ROWS_TO_ADD = 36

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 
+from bayes_core import reals
 from bayes_core.errors import NoAnswerError
 from bayes_core.expressions import Expr, State, names_in
 from bayes_core.network.elimination import Run, execute
@@ -15,7 +16,6 @@ from bayes_core.network.plan import Plan, make_plan
 from bayes_core.network.queries.joint import Joint, Row, cell_at, truth_table
 from bayes_core.network.queries.tables import ModelTables
 from bayes_core.rounding import Real
-from bayes_core.updating import reals
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from bayes_core.model import Model
 from bayes_core.network.factor import Factor, Scope
 from bayes_core.network.queries.joint import Joint, Row
 from bayes_core.network.queries.product import Conditional, Part, Product
-from bayes_core.questions import Summary, Terms
+from bayes_core.questions import Terms
 from bayes_core.rounding import Real
 
 # The positions of the states of several variables.
@@ -80,10 +80,11 @@ class Eliminated(Step):
 
 @dataclass(frozen=True, slots=True)
 class Enumerated(Step):
-    """`terms` is the product at every joint state of the kept and the hidden variables."""
+    """`terms` is the product at every joint state of the kept and the hidden variables; `sums`, of the kept."""
 
     product: Product
     terms: Factor
+    sums: Factor
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,16 +146,20 @@ class Work:
     multiplications: int
     additions: int
 
+    @property
+    def operations(self) -> int:
+        return self.multiplications + self.additions
+
 
 @dataclass(frozen=True, slots=True)
 class Cost(Step):
     """With `assumed`, a variable with no list of states counts as having two."""
 
+    product: Product
     elimination: Work
     enumeration: Work
     largest: Part
     largest_cells: int
-    maximises: bool
     assumed: bool
 
 
@@ -273,28 +278,23 @@ class EveryMarginal(Conclusion):
 
 
 @dataclass(frozen=True, slots=True)
-class Spread:
-    """The distribution of a quantity in one column, and a statistic of it. `others` are modes that tie with it."""
+class Induced(Step):
+    """The distribution of the quantity that a statistic is of."""
 
-    values: Sequence[Real | str]
+    quantity: Expr
+    given: Terms
+    values: Sequence[State]
     masses: Sequence[Real]
-    result: Result
-    mean: Real | None = None
-    variance: Real | None = None
-    others: Sequence[Real | str] = ()
-    unique: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class Summarised(Conclusion):
-    """An impossible column is None."""
+    """A statistic in each column. An impossible column is None."""
 
     cast: Cast
-    query: Summary
     columns: Scope
-    spreads: Mapping[Key, Spread | None]
+    values: Mapping[Key, Result]
 
     @property
     def result(self) -> Result:
-        results = {self.cast.label(self.columns, key): each and each.result for key, each in self.spreads.items()}
-        return results if self.columns else results[""]
+        return {self.cast.label(self.columns, key): value for key, value in self.values.items()}

@@ -10,7 +10,9 @@ from fractions import Fraction
 import numpy as np
 
 from bayes_core import limits
+from bayes_core.errors import at
 from bayes_core.expressions import Expr, State, names_in
+from bayes_core.graph import Graph
 from bayes_core.model import Model, States, Table, Variable
 from bayes_core.network import factor
 from bayes_core.network.arithmetic import SMALLEST_FLOAT
@@ -24,7 +26,6 @@ from bayes_core.network.queries.laws import (
     written_out,
 )
 from bayes_core.network.queries.tabulation import shape_of, tabulate
-from bayes_core.network.structure.graph import Graph
 from bayes_core.rounding import is_readable, rounded
 
 TEACHING_VARIABLES = 12
@@ -45,9 +46,11 @@ class ModelTables:
         self.states: dict[str, tuple[State, ...]] = {}
         nodes: dict[str, Node] = {}
         for name, variable in model.variables.items():
-            if states := declared_states(variable) if variable.law is None or is_finite(variable) else None:
-                self.states[name] = states
-            if all(parent in nodes for parent in variable.parents) and (cells := self._cells(variable)) is not None:
+            with at(variable.place):
+                if self.can_be_summed(name) and (states := declared_states(variable)):
+                    self.states[name] = states
+                cells = self._cells(variable) if all(parent in nodes for parent in variable.parents) else None
+            if cells is not None:
                 nodes[name] = Node(name, tuple(state.label for state in self.states[name]), variable.parents, cells)
         self.network = Network(_in_fitting_numbers(list(nodes.values()), model))
         self.yes_no = frozenset(name for name, variable in model.variables.items() if is_yes_no(variable))
@@ -93,7 +96,7 @@ class ModelTables:
         values = sorted(table.values)
         require_small(name, math.prod(shape_of(axes)) * len(values))
         rows = [[Fraction(value == each) for each in values] for value in table.values]
-        states = tuple(State(_label(value), Fraction(value)) for value in values)
+        states = tuple(map(state_of, values))
         return Variable(name, place, parents, States(states), Table(replace(table, values=rows).cells(shape_of(axes))))
 
     def _cells(self, variable: Variable) -> factor.Table | None:
@@ -106,9 +109,10 @@ class ModelTables:
         return cells if all(isinstance(cell, Fraction) for cell in cells.flat) else cells.astype(float)
 
 
-def _label(value: Fraction | float) -> str:
+def state_of(value: Fraction | float) -> State:
+    """A computed number as a state."""
     decimal = rounded(value, limits.DIGITS)
-    return str(value if isinstance(value, Fraction) and not decimal.exact else decimal)
+    return State(str(value if isinstance(value, Fraction) and not decimal.exact else decimal), Fraction(value))
 
 
 def _in_fitting_numbers(nodes: list[Node], model: Model) -> list[Node]:

@@ -1,0 +1,176 @@
+"""Variable elimination: the sums pushed inward, each new factor, and the work that it saves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bayes_core.network.queries.product import Part
+from bayes_core.network.queries.steps import Cost, Eliminated, Stage
+from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, Piece, Step, Table, say
+from mkdocs_bayes.explain.network.formulas import added, arithmetic, equal, equation, named, over
+from mkdocs_bayes.explain.network.writer import Writer, number_cell, table_of
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_MOST_SPELLED_TERMS = 3
+_LISTED_STAGES = 12
+
+
+def _sign(stage: Stage) -> list[str]:
+    return over(r"\max" if stage.kind == "max" else r"\sum", [stage.variable])
+
+
+def _mark(stage: Stage) -> str:
+    return f"factor-{stage.output.source}"
+
+
+def nested(writer: Writer, step: Eliminated, done: int = 0, lit: Stage | None = None) -> list[str | Piece]:
+    """The expression after so many stages, with each factor as far out as it can stand.
+
+    The sum of the `lit` stage is underlined while it is to come, and its factor once it is done.
+    """
+
+    def underlined(pieces: Sequence[str]) -> list[str | Piece]:
+        return [Piece(each, underlined=True, mark=lit and _mark(lit)) for each in pieces]
+
+    def present(parts: Sequence[Part]) -> list[str | Piece]:
+        pieces: list[str | Piece] = []
+        for part in parts:
+            if not isinstance(part.source, int) or part.source <= done:
+                pieces += underlined(writer.factors([part])) if lit and part is lit.output else writer.factors([part])
+        return pieces
+
+    pieces: list[str | Piece] = [*writer.scale(), *present(step.left)]
+    for stage in reversed(step.stages[done:]):
+        if stage is lit:
+            pieces += underlined([*_sign(stage), *writer.factors(stage.inputs)])
+        else:
+            pieces += [*_sign(stage), *present(stage.inputs)]
+    if lit and lit.kind == "barren" and lit.output.source == done:
+        pieces += underlined(writer.factors([lit.output]))
+    return pieces
+
+
+def _order(step: Eliminated) -> Inline:
+    names = named(stage.variable for stage in step.stages)
+    match step.order:
+        case "author":
+            return say("elimination.order_given", names=names)
+        case "completed":
+            return say("elimination.order_completed", names=names)
+        case "reverse":
+            return say("elimination.order_reverse", names=names)
+    return say("elimination.order_planned", names=names)
+
+
+@explain.register
+def _eliminated(step: Eliminated, context: Context) -> Working:
+    writer = Writer(context.tex, step.product)
+    if not step.stages:
+        return Working()
+    if not step.detailed:
+        return Working(steps=[_overview(writer, step)])
+    steps: list[Block] = []
+    if len(step.stages) > 1 or len(step.left) > 1:
+        text = say("elimination.push_max" if step.product.joint.maximised else "elimination.push")
+        sentences = Joined((_order(step), text)) if len(step.stages) > 1 else text
+        formula = Formula(equation(writer.left_side(), equal(nested(writer, step))))
+        steps.append(Step(say("elimination.push_title"), [Paragraph(sentences), formula]))
+    steps += [_stage(writer, step, done, context) for done in range(len(step.stages))]
+    return Working(steps=steps)
+
+
+def _stage(writer: Writer, step: Eliminated, done: int, context: Context) -> Step:
+    stage = step.stages[done]
+    name, output = named([stage.variable]), stage.output
+    before, after = (equal(nested(writer, step, count, stage)) for count in (done, done + 1))
+    body: list[Block] = [Formula(equation(writer.left_side(), before, after))]
+    definition = equal([*_sign(stage), *writer.factors(stage.inputs)])
+    if stage.kind == "barren":
+        factor = Math(writer.factor(output))
+        key = "elimination.barren" if context.first_time("barren") else "elimination.barren_again"
+        body += [
+            Paragraph(say(key, name=name, factor=factor)),
+            Formula(equation(writer.factor(output), definition, equal(["1"]))),
+        ]
+    else:
+        if context.first_time(("stage", stage.kind)):
+            key = "elimination.maximise" if stage.kind == "max" else "elimination.sum"
+            body.append(Paragraph(say(key, name=name, factor=Math(writer.name(output)))))
+        if output.table is None or any(part.table is None for part in stage.inputs):
+            body.append(Formula(equation(writer.factor(output), definition)))
+        else:
+            body += _numbers(writer, stage)
+    title = say("elimination.max_title" if stage.kind == "max" else "elimination.sum_title", name=name)
+    return Step(title, body, focus=(stage.variable, _mark(stage)))
+
+
+def _numbers(writer: Writer, stage: Stage) -> list[Block]:
+    """One row worked out, and then the table of all of them."""
+    tex, output, is_max = writer.tex, stage.output, stage.kind == "max"
+    row = writer.example(output)
+    cases = [{**row, **own} for own in writer.rows((stage.variable,))]
+    lines: list[Line] = []
+    if len(cases) <= _MOST_SPELLED_TERMS:
+        lines.append(equal(added([writer.factors(stage.inputs, case) for case in cases], maximum=is_max)))
+    else:
+        lines.append(equal([*_sign(stage), *writer.factors(stage.inputs, row)]))
+    lines += arithmetic(
+        tex, [[part.at(case) for part in stage.inputs] for case in cases], output.at(row), maximum=is_max
+    )
+    blocks: list[Block] = [Formula(equation(writer.factor(output, row), *lines))]
+    if output.scope:
+        header = [Math(writer.name(output))]
+        table = table_of(tex, writer.states, output.scope, header, lambda each: [number_cell(tex, output.at(each))])
+        blocks.append(replace(table, mark=_mark(stage)))
+    return blocks
+
+
+def _overview(writer: Writer, step: Eliminated) -> Step:
+    """Of many stages: the first, the largest and the last."""
+    stages = step.stages
+    shown = list(range(len(stages)))
+    if len(stages) > _LISTED_STAGES:
+        largest = sorted(shown, key=lambda at: -stages[at].cells)[:4]
+        shown = sorted({*shown[:4], *largest, *shown[-4:]})
+    rows: list[Sequence[Inline]] = []
+    for previous, at in zip([-1, *shown], shown, strict=False):
+        stage = stages[at]
+        rows += [["⋮", "", ""]] * (at > previous + 1)
+        factor = Joined((Math(writer.name(stage.output)), named(stage.output.scope)), ": " * bool(stage.output.scope))
+        rows.append([named([stage.variable]), factor, _count(writer.tex, stage.cells)])
+    header = [say("network.variable"), say("elimination.new_factor"), say("elimination.cells")]
+    caption = say("elimination.some_stages", count=len(stages)) if len(shown) < len(stages) else None
+    key = "elimination.overview_max" if step.product.joint.maximised else "elimination.overview"
+    body = [Paragraph(Joined((say(key), _order(step)))), Table(header, rows, caption)]
+    return Step(say("elimination.overview_title"), body)
+
+
+def _count(tex: Typesetter, count: int) -> Inline:
+    if count < 10**9:
+        return f"{count:,}"
+    shown, exact = tex.decimal(count)
+    return Math(shown if exact else f"{APPROX} {shown}")
+
+
+@explain.register
+def _cost(step: Cost, context: Context) -> Working:
+    tex, writer = context.tex, Writer(context.tex, step.product)
+    methods = (step.elimination, step.enumeration)
+    additions = say("elimination.comparisons" if step.product.joint.maximised else "elimination.additions")
+    rows = [
+        [say("elimination.largest_table"), *(_count(tex, work.largest_table) for work in methods)],
+        [say("elimination.multiplications"), *(_count(tex, work.multiplications) for work in methods)],
+        [additions, *(_count(tex, work.additions) for work in methods)],
+    ]
+    footer = [say("elimination.operations"), *(_count(tex, work.operations) for work in methods)]
+    sentences = [say("elimination.assumed")] if step.assumed else []
+    sentences.append(say("elimination.cost"))
+    if step.largest.scope:
+        cells = _count(tex, step.largest_cells)
+        sentences.append(say("elimination.largest", factor=Math(writer.factor(step.largest)), count=cells))
+    table = Table(
+        [say("elimination.work"), say("elimination.elimination"), say("elimination.enumeration")], rows, footer=footer
+    )
+    return Working(steps=[Step(say("elimination.cost_title"), [Paragraph(Joined(tuple(sentences))), table])])

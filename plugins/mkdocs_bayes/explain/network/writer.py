@@ -1,0 +1,161 @@
+"""Writes one sum over the network: its question, its factors, and the rows of its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from itertools import islice
+from math import prod
+from types import MappingProxyType
+
+from bayes_core.expressions import Expr, State
+from bayes_core.names import split_name
+from bayes_core.network.factor import Scope
+from bayes_core.network.queries.joint import Joint, Row, rows_of
+from bayes_core.network.queries.product import Conditional, Part, Product
+from bayes_core.network.queries.steps import Cast
+from bayes_core.questions import Terms
+from bayes_core.rounding import Real
+from mkdocs_bayes.document import Inline, Joined, Math, Table, say
+from mkdocs_bayes.explain.network.formulas import with_ends
+from mkdocs_bayes.explain.typeset import Typesetter, symbol
+from mkdocs_bayes.explain.working import Context
+
+MOST_ROWS = 36
+ROWS_KEPT = 12
+MOST_FACTORS = 16
+BEST = "p^{*}"
+_ANY: Row = MappingProxyType({})
+
+
+def cast_in(context: Context, cast: Cast) -> Context:
+    """The context on the model that was worked, which has its plates unrolled and its derived quantities."""
+    if cast.model is context.model:
+        return context
+    tex = copy(context.tex)
+    tex.model = cast.model
+    return replace(context, model=cast.model, tex=tex)
+
+
+def free_letter(tex: Typesetter, letters: str) -> str:
+    """The first that cannot be taken for one of the author's names, or for its lower-case shorthand."""
+    model = tex.model
+    names = (*model.variables, *model.constants, *model.derived, *model.symbols)
+    taken = {split_name(name).base.lower() for name in names if len(name) < 8}
+    return next((letter for letter in letters if letter not in taken), letters[0])
+
+
+def number_cell(tex: Typesetter, value: Real) -> Inline:
+    return Math(tex.number(value))
+
+
+def state_cells(tex: Typesetter, states: Mapping[str, Sequence[State]], scope: Scope, row: Row) -> list[Inline]:
+    return [tex.state_label(name, states[name][row[name]].label) for name in scope]
+
+
+def first_rows(count: int) -> tuple[int, Inline | None]:
+    """How many rows of a table to show, with a caption where that is not all."""
+    return (count, None) if count <= MOST_ROWS else (ROWS_KEPT, say("network.first_rows", shown=ROWS_KEPT, count=count))
+
+
+def table_of(
+    tex: Typesetter,
+    states: Mapping[str, Sequence[State]],
+    scope: Scope,
+    header: Sequence[Inline],
+    cells: Callable[[Row], Sequence[Inline]],
+) -> Table:
+    """A row for each joint state; of a long table, the first few."""
+    shape = [len(states[name]) for name in scope]
+    shown, caption = first_rows(prod(shape))
+    rows = islice(rows_of(scope, shape), shown)
+    return Table(
+        [*map(tex.label, scope), *header],
+        [[*state_cells(tex, states, scope, row), *cells(row)] for row in rows],
+        caption,
+        row_headers=len(scope),
+    )
+
+
+class JointWriter:
+    """Each method writes its variables as such, or at the states of a `row`."""
+
+    def __init__(self, tex: Typesetter, joint: Joint, states: Mapping[str, Sequence[State]]) -> None:
+        self.tex = tex
+        self.joint = joint
+        self.states = states
+
+    def variable(self, name: str, row: Row = _ANY) -> str:
+        if name in self.joint.fixed:
+            return self.tex.assignment(name, self.joint.fixed[name])
+        return self.tex.assignment(name, self.states[name][row[name]]) if name in row else symbol(name)
+
+    def variables(self, names: Iterable[str], row: Row = _ANY) -> list[str]:
+        return with_ends([self.variable(name, row) for name in names], MOST_FACTORS)
+
+    def conditions(self) -> list[str]:
+        return self.tex.terms(Terms(self.joint.conditions))
+
+    def given(self, row: Row = _ANY) -> list[str]:
+        return [*self.variables(self.joint.columns, row), *self.conditions()]
+
+    def probability(self, subject: Sequence[str], given: Sequence[str] = ()) -> str:
+        return self.tex.conditional("P", subject, given)
+
+    def together(self, row: Row = _ANY) -> str:
+        """P(asked, evidence)."""
+        return self.probability([*self.variables(self.joint.asked, row), *self.given(row)])
+
+    def evidence(self, row: Row = _ANY) -> str:
+        return self.probability(self.given(row))
+
+    def question(self, row: Row = _ANY) -> str:
+        if not self.joint.normalised:
+            return self.together(row)
+        return self.probability(self.variables(self.joint.asked, row), self.given(row))
+
+    def table(self, source: Conditional, row: Row = _ANY) -> str:
+        return self.probability([self.variable(source.name, row)], self.variables(source.parents, row))
+
+
+class Writer(JointWriter):
+    def __init__(self, tex: Typesetter, product: Product) -> None:
+        super().__init__(tex, product.joint, product.states)
+        self.product = product
+        self.alpha = symbol(free_letter(tex, "αηκ"))
+        self._letter = free_letter(tex, "fgτψ")
+
+    def left_side(self) -> str:
+        return BEST if self.joint.maximised else self.question()
+
+    def scale(self) -> list[str]:
+        """What stands before the sums."""
+        return [self.alpha + r"\,"] if self.joint.normalised and not self.joint.maximised else []
+
+    def name(self, part: Part) -> str:
+        return symbol(f"{self._letter}{part.source}")
+
+    def factor(self, part: Part, row: Row = _ANY) -> str:
+        source = part.source
+        if isinstance(source, Conditional):
+            return self.table(source, row)
+        if isinstance(source, Expr):
+            return rf"\mathbf{{1}}[{self.tex.expression(source)}]"
+        return self.tex.conditional(self.name(part), self.variables(part.scope, row)) if part.scope else self.name(part)
+
+    def factors(self, parts: Sequence[Part], row: Row = _ANY) -> list[str]:
+        if len(parts) > MOST_FACTORS:
+            return [*self.factors(parts[:3], row), r"\cdots\,", *self.factors(parts[-1:], row)]
+        return [self.factor(part, row) + r"\," for part in parts]
+
+    def in_sentence(self, parts: Sequence[Part], row: Row = _ANY) -> Inline:
+        return Joined(tuple(Math(each.removesuffix(r"\,")) for each in self.factors(parts, row)))
+
+    def rows(self, scope: Scope) -> Iterable[Row]:
+        return rows_of(scope, [self.product.sizes[name] for name in scope])
+
+    def example(self, part: Part) -> Row:
+        """The first row that is not zero, since a zero shows little of the arithmetic."""
+        rows = list(islice(self.rows(part.scope), MOST_ROWS))
+        return next((row for row in rows if part.at(row)), rows[0])
