@@ -42,7 +42,7 @@ class NamedDistribution:
 
 
 # None is an answer that stays in symbols. An interval is a list of Spans; an int is a count.
-Result = None | bool | int | str | Real | Span | NamedDistribution | Mapping[str, "Result"] | Sequence["Result"]
+Result = None | Expr | bool | int | str | Real | Span | NamedDistribution | Mapping[str, "Result"] | Sequence["Result"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -158,6 +158,20 @@ class Section:
 
 
 @dataclass(frozen=True, slots=True)
+class Control:
+    """Values for the reader to choose from: on a slider if they make a scale."""
+
+    label: Inline
+    values: Sequence[Inline]
+    initial: int
+    is_scale: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
+    """`frames` has the sections again for each setting of the controls, the last control changing fastest."""
+
     title: Inline | None
     sections: Sequence[Section]
+    controls: Sequence[Control] = ()
+    frames: Sequence[Sequence[Section]] = ()

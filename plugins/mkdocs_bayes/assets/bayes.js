@@ -148,7 +148,27 @@
     else target.removeAttribute("tabindex");
   }));
 
-  function start() {
+  // Frames were computed when the site was built: a control only picks one.
+  function vary(panel) {
+    const groups = [...panel.children], frame = panel.nextElementSibling;
+    const stores = all(`[data-frames="${panel.dataset.controls}"]`).map((each) => [each.previousElementSibling, ...JSON.parse(each.content.textContent)]);
+    const position = () => groups.reduce((before, group) => {
+      const input = one("[type=range], :checked", group), values = all("output > span, label", group);
+      values.forEach((value, at) => value.classList.toggle("bayes-chosen", at == input.value));
+      input.ariaValueText = input.type == "range" ? values[input.value].innerText : null;
+      return before * values.length + +input.value;
+    }, 0);
+    panel.hidden = false;
+    position();
+    panel.oninput = () => {
+      const at = position(), open = all("details", frame).map((fold) => fold.open);
+      for (const [shown, parts, frames] of stores) shown.innerHTML = frames[at].map((part) => parts[part]).join("");
+      all("details", frame).forEach((fold, count) => (fold.open = open[count] ?? fold.open));
+      enhance();
+    };
+  }
+
+  function enhance() {
     stop();
     watcher.disconnect();
     all("[data-tex], .bayes-wide, .bayes-scroll, .bayes-diagram, .bayes code").forEach((each) => watcher.observe(each));
@@ -156,6 +176,11 @@
       const [first, second] = all(".bayes-step", section);
       if (second) first.before(worded(make("button", { className: "bayes-walk", onclick: () => go(first) }), "walk"));
     }
+  }
+
+  function start() {
+    enhance();
+    all(".bayes-controls").forEach(vary);
     titles = document.title.split(" // ");
     if (languages[1] && !switcher?.isConnected) addSwitch();
     addEventListener("beforeprint", unfold);

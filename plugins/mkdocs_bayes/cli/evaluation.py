@@ -62,6 +62,8 @@ class _Solving(Evaluator):
 
     def block(self, block: Block) -> Fragment:
         answers = block.answers()
+        for frame in block.frames:
+            frame.answers()
         self._solved.append(Solved(block.problem, answers))
         return Fragment("")
 

@@ -129,7 +129,7 @@ def _is_worth_drawing(problem: Problem) -> bool:
 
 
 def _question(answer: Answer, working: Working, parts: Sequence[Part], tex: Typesetter) -> Section:
-    body: list[Block] = []
+    body = list(working.notices)
     if "graph" in parts:
         body += working.graph
     if "steps" in parts:

@@ -17,8 +17,9 @@ from mkdocs_bayes.explain.typeset import Typesetter
 # The first prefix that fits the module of a step's class names its topic.
 _TOPICS = (
     ("bayes_core.arithmetic", "arithmetic"),
+    ("bayes_core.frames", "frames"),
     ("bayes_core.network.structure", "structure"),
-    ("bayes_core.network.causal", "structure"),
+    ("bayes_core.network.causal", "structure.causal"),
     ("bayes_core.network", "network"),
     ("bayes_core.updating.conjugate", "conjugate"),
     ("bayes_core.updating.quadrature", "quadrature"),
@@ -33,6 +34,7 @@ class Working:
 
     `result` is the headline, and `inline` the same in prose; without them both are made from the answer's value.
     `summary` follows the headline as part of the answer. `remarks` qualify the answer, and always go with it.
+    `notices` are shown whatever the parts.
     """
 
     graph: Sequence[Block] = ()
@@ -42,6 +44,7 @@ class Working:
     summary: Sequence[Block] = ()
     plot: Sequence[Block] = ()
     inline: Sequence[Inline] = ()
+    notices: Sequence[Block] = ()
 
     @classmethod
     def joined(cls, parts: Iterable[Working]) -> Working:

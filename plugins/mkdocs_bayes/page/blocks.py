@@ -15,6 +15,7 @@ from mkdocs_bayes.page.site import Page
 
 if TYPE_CHECKING:
     from bayes_core.answer import Answer
+    from bayes_core.frames import Frame
     from bayes_core.notation.reader import Problem
     from bayes_core.solver import Solver
 
@@ -50,6 +51,12 @@ class Block:
         from bayes_core.solver import Solver
 
         return Solver(self.problem)
+
+    @cached_property
+    def frames(self) -> list[Frame]:
+        from bayes_core.frames import frames_of
+
+        return frames_of(self.shared())
 
     def answers(self) -> list[Answer]:
         try:

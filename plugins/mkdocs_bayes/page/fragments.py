@@ -40,7 +40,12 @@ def explained(block: Block) -> Document:
     answers = block.answers()
     from mkdocs_bayes.explain.block import explain_block
 
-    return explain_block(block.problem, answers)
+    document = explain_block(block.problem, answers)
+    if not block.problem.controls:
+        return document
+    from mkdocs_bayes.explain.frames import with_frames
+
+    return with_frames(document, block.problem, block.frames)
 
 
 class Evaluator:
@@ -50,6 +55,7 @@ class Evaluator:
         self.page, self._site, self._cache = page, page.site, page.site.cache
         self._blocks = Blocks(page)
         self._versions: dict[Block, str] = {}
+        self._prefixes: dict[Block, str] = {}
 
     def fragment(self, spot: Spot, cited_at: int | None = None) -> Fragment:
         place = Place(self.page.file, spot.line, "" if spot.kind == "block" else _quote(spot))
@@ -70,7 +76,7 @@ class Evaluator:
 
     def block(self, block: Block) -> Fragment:
         self.page.blocks += 1
-        prefix = f"bayes-{self.page.blocks}"
+        prefix = self._prefixes[block] = f"bayes-{self.page.blocks}"
         named = [(name, self._versions[each]) for name, each in block.named.items()]
         key = _digest(block.text, self.page.folder, self._site.root, self._site.settings.defaults, named)
         try:
@@ -96,15 +102,19 @@ class Evaluator:
             answer = block.ask(question, place)
             from mkdocs_bayes.explain.block import inline_answer
 
-            return [inline_answer(block.problem, answer)]
+            varied = [inline_answer(frame.problem, frame.ask(question, place)) for frame in block.frames]
+            return [inline_answer(block.problem, answer), *varied]
 
         def rendered() -> Fragment:
-            html = f'<span class="bayes-answer">{self._renderer("bayes").inline(inline)}</span>'
-            return Fragment(html, plain_text(html))
+            from mkdocs_bayes.render.frames import frames_html
+
+            shown, *varied = map(self._renderer(prefix).inline, inlines)
+            html = f'<span class="bayes-answer">{shown}</span>'
+            return Fragment(html + str(frames_html(varied, prefix) if varied else ""), plain_text(html))
 
         key = ("question", self._versions[block], question)
-        [inline] = self._cache.get(key, worded)
-        return self._cache.get((key, self._site.wording), rendered)
+        inlines, prefix = self._cache.get(key, worded), self._prefixes[block]
+        return self._cache.get((key, prefix, self._site.wording), rendered)
 
     def failure(self, spot: Spot, message: str) -> Fragment:
         if spot.kind in ("block", "fault"):

@@ -13,6 +13,7 @@ from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.charts import bars_html, intervals_html
 from mkdocs_bayes.render.diagram import diagram_html, edge_mark
 from mkdocs_bayes.render.formula import formula_html
+from mkdocs_bayes.render.frames import controls_html, frames_html, initial_frame, steadied
 from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, concatenated, element
 from mkdocs_bayes.render.plot import plot_html
 from mkdocs_bayes.render.table import table_html
@@ -34,7 +35,16 @@ class HtmlRenderer:
         catalogues = self._wording.catalogues
         attributes = {"class": "bayes", "lang": catalogues[0].language if len(catalogues) == 1 else None}
         title = self._line("p", "bayes-title", document.title)
-        return element("div", attributes, title, *map(self._section_html, document.sections))
+        if not document.frames:
+            return element("div", attributes, title, self._sections(document.sections))
+        frames = [self._sections(frame) for frame in steadied(document.frames)]
+        controls = controls_html(document.controls, self._prefix, self._wording)
+        shown = element("div", {"class": "bayes-frame"}, frames[initial_frame(document.controls)])
+        return element("div", attributes, title, controls, shown, frames_html(frames, self._prefix))
+
+    def _sections(self, sections: Iterable[d.Section]) -> Markup:
+        self._section = self._step = self._figure = 0
+        return concatenated(map(self._section_html, sections))
 
     def blocks(self, blocks: Iterable[d.Block]) -> Markup:
         return concatenated(map(self._block, blocks))

@@ -36,7 +36,7 @@ def plot_html(plot: Plot, wording: Wording) -> tuple[Markup, Markup]:
         f'<path class="bayes-grid" d="{grid}"/>{paths}</svg>'
         f'<g text-anchor="end">{y_labels}</g>{x_axis(layout.x_ticks, "100%")}</svg></div>'
     )
-    y_name = element("div", {"class": "bayes-y-name"}, wording.inline(plot.y.label)) if plot.y else ""
+    y_name = element("div", {"class": "bayes-y-name"}, wording.inline(plot.y.label)) if plot.y and plot.y.label else ""
     x_name = element("div", {"class": "bayes-x-name"}, wording.inline(plot.x.label))
     entries = [(_path(t, _SAMPLES.get(t.kind, _PATCH)), t.label) for t in layout.traces if t.label is not None]
     return concatenated((y_name, picture, x_name)), legend_html(entries, wording)

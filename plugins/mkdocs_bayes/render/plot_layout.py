@@ -56,9 +56,9 @@ def lay_out_plot(plot: Plot) -> PlotLayout:
     columns = [mark for mark in plot.marks if isinstance(mark, Columns) and len(mark.positions)]
     x, pitch = _x_scale(plot, columns)
     heights = [mark for mark in plot.marks if isinstance(mark, Curve | Columns)]
-    samples = [_sampled(mark, x) if isinstance(mark, Curve) else _visible(mark, x) for mark in heights]
+    samples = [_points(mark, x) for mark in heights]
     peaks = [_peak(mark, x, *points) for mark, points in zip(heights, samples, strict=True)]
-    y = _Scale(*spread(plot.y.low, plot.y.high)) if plot.y else _Scale(0, _HEADROOM * max(peaks, default=0) or 1)
+    y = _Scale(*spread(plot.y.low, plot.y.high)) if plot.y else _Scale(0, _top(peaks))
 
     traces: list[Trace] = []
     series, slots = count(), count()
@@ -80,6 +80,21 @@ def lay_out_plot(plot: Plot) -> PlotLayout:
 
     whole = bool(columns) and all(np.array_equal(mark.positions, np.round(mark.positions)) for mark in columns)
     return PlotLayout(ticks(x.low, x.high, 11 if whole else 7, room=ROOM, whole=whole), ticks(y.low, y.high, 6), traces)
+
+
+def fitted_height(plot: Plot) -> float:
+    """The top of the y axis that a plot gets when it names none."""
+    x, _ = _x_scale(plot, [mark for mark in plot.marks if isinstance(mark, Columns) and len(mark.positions)])
+    heights = (mark for mark in plot.marks if isinstance(mark, Curve | Columns))
+    return _top([_peak(mark, x, *_points(mark, x)) for mark in heights])
+
+
+def _top(peaks: Sequence[float]) -> float:
+    return _HEADROOM * max(peaks, default=0) or 1
+
+
+def _points(mark: Curve | Columns, x: _Scale) -> Points:
+    return _sampled(mark, x) if isinstance(mark, Curve) else _visible(mark, x)
 
 
 def _x_scale(plot: Plot, columns: Sequence[Columns]) -> tuple[_Scale, float]:
