@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from bayes_core.answer import Step, conclusion_of
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.model import Model
@@ -9,6 +11,7 @@ from bayes_core.network.causal.effect import Effect, NoCriterion, OnCutGraph, Su
 from bayes_core.network.causal.formula import Evaluated, evaluated
 from bayes_core.network.causal.identification import criterion_for
 from bayes_core.network.causal.intervention import Intervention, cut_model, intervention
+from bayes_core.network.queries.steps import Outcome
 from bayes_core.network.solver import NetworkSolver
 from bayes_core.options import Options
 from bayes_core.questions import Conditional, Probability, Summary
@@ -21,6 +24,8 @@ def causal_steps(model: Model, options: Options, query: Conditional) -> tuple[St
     observing = NetworkSolver(model, Options(digits=options.digits))
     cut = cut_model(step, observing.tables.states)
     unobserved = tuple(name for name in step.relevant if name in model.unobserved or name in step.graph.hidden)
+    has_laws = all(name in model.variables and model.variables[name].law for name in step.relevant)
+    in_symbols = not has_laws and step.subject is not None and not (step.subject.events or step.evidence.events)
     steps: list[Step] = [step]
     criterion = criterion_for(step) if model.unobserved or model.confounded else None
     if criterion:
@@ -30,16 +35,19 @@ def causal_steps(model: Model, options: Options, query: Conditional) -> tuple[St
         if isinstance(numbers, Evaluated):
             return (*steps, _beside_seeing(step, numbers.outcome, observing))
     elif unobserved and step.subject:
-        steps.append(NoCriterion(step))
-    has_laws = all(name in model.variables and model.variables[name].law for name in step.relevant)
+        steps.append(NoCriterion(is_answer=in_symbols))
     if not has_laws and criterion:
         return (*steps, Effect(step, formula=criterion))
-    if not has_laws and step.subject and not step.subject.events and not step.evidence.events:
+    if in_symbols:
         divisor = step.marginal(step.observed) if step.observed else None
         summed = SummedInSymbols(step, step.marginal((*step.asked, *step.observed)), divisor)
         return (*steps, summed, Effect(step, formula=None if unobserved else summed))
     derivation = NetworkSolver(cut, options).steps(step.as_seen)
-    return (*steps, OnCutGraph(step, cut, derivation, unobserved), _beside_seeing(step, derivation[-1], observing))
+    last = derivation[-1]
+    if isinstance(last, Outcome):
+        # Its numbers answer the question as the author asked it, with `do`.
+        derivation, last = derivation[:-1], replace(last, cast=replace(last.cast, given=step.query.given))
+    return (*steps, OnCutGraph(step, cut, derivation, unobserved), _beside_seeing(step, last, observing))
 
 
 def _beside_seeing(step: Intervention, doing: Step, observing: NetworkSolver) -> Effect:

@@ -13,9 +13,12 @@ from bayes_core.network.structure.product import Product
 
 @dataclass(frozen=True, slots=True)
 class NoCriterion(Step):
-    """Neither the back-door nor the front-door criterion holds. That does not show that no formula exists."""
+    """Neither the back-door nor the front-door criterion holds. That does not show that no formula exists.
 
-    intervention: Intervention
+    Unless that `is_answer`, the cut graph gives one all the same, through the unobserved variables.
+    """
+
+    is_answer: bool
 
 
 @dataclass(frozen=True, slots=True)

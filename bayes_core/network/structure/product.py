@@ -153,7 +153,7 @@ def _with_symbols(model: Model, families: Iterable[Family], shown: Collection[st
 
 
 def is_plate_product(model: Model, query: Query) -> bool:
-    """Whether the question is about whole plates with no values, so that a product in symbols is all there is to say."""
+    """Whether the question is about whole plates with no values, so that its answer is a product in symbols."""
     if not isinstance(query, Probability) or not any(each.plates for each in model.variables.values()):
         return False
     asked, given = term_names(query.subject), term_names(query.given)

@@ -7,8 +7,8 @@ from dataclasses import replace
 from bayes_core.network.structure.adjustment import AdjustmentSets
 from mkdocs_bayes.document import Block, Details, Formula, Inline, Line, Math, Paragraph, Step, listed, say
 from mkdocs_bayes.explain.graph import Marks, graph_figure
+from mkdocs_bayes.explain.listing import names, set_pieces
 from mkdocs_bayes.explain.structure.criteria import Identity, front_door_conditions, path_lines
-from mkdocs_bayes.explain.structure.formulas import names, set_pieces
 from mkdocs_bayes.explain.structure.paths import path_edges, path_nodes, path_steps, rules
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bayes_core.network.structure.paths import Paths
-from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, say
-from mkdocs_bayes.explain.structure.formulas import ends_of, names, sum_over
+from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, say
+from mkdocs_bayes.explain.listing import ends_of, names, over, set_pieces
 from mkdocs_bayes.explain.structure.paths import spelled
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context
@@ -43,7 +43,7 @@ class Identity:
         y, x, z = self.subject, self.settings, [symbol(name) for name in self.through]
         if not z:
             return [Line(self.left, "=", [self.p(y, x)], say("causality.no_open_back_door"))]
-        total = sum_over(z)
+        total = over(r"\sum", z)
         return [
             Line(self.left, "=", [*total, self.p(y, doing(x), z), self.p(z, doing(x))], say("causality.total")),
             Line("", "=", [*total, self.p(y, x, z), self.p(z, doing(x))], say("causality.no_open_back_door")),
@@ -52,8 +52,8 @@ class Identity:
 
     def front_door(self) -> list[Line]:
         y, x, m = self.subject, self.settings, [symbol(name) for name in self.through]
-        other, total = [symbol(self._primed(name)) for name in self.causes], sum_over(m)
-        averaged = [*sum_over(other), self.p(y, other, m), self.p(other)]
+        other, total = [symbol(self._primed(name)) for name in self.causes], over(r"\sum", m)
+        averaged = [*over(r"\sum", other), self.p(y, other, m), self.p(other)]
         return [
             Line(self.left, "=", [*total, self.p(m, doing(x)), self.p(y, doing(x), m)], say("causality.total")),
             Line("", "=", [*total, self.p(m, x), self.p(y, doing(x), m)], say("causality.by_second")),
@@ -69,8 +69,9 @@ class Identity:
 
 def front_door_conditions(causes: Sequence[str], mediators: Sequence[str], effects: Sequence[str]) -> list[Block]:
     cause, mediator, effect = names(causes), names(mediators), names(effects)
+    as_set = Joined(tuple(map(Math, set_pieces(mediators))), "")
     return [
-        Paragraph(say("causality.front_first", cause=cause, mediators=mediator, effect=effect)),
+        Paragraph(say("causality.front_first", cause=cause, mediators=as_set, effect=effect)),
         Paragraph(say("causality.front_second", cause=cause, mediators=mediator)),
         Paragraph(say("causality.front_third", cause=cause, mediators=mediator, effect=effect)),
     ]

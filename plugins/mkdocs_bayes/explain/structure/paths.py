@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from bayes_core.network.structure.paths import Junction, Path, Paths
 from mkdocs_bayes.document import Block, Details, Formula, Inline, Line, Math, Paragraph, Step, Table, say
-from mkdocs_bayes.explain.structure.formulas import ends_of
+from mkdocs_bayes.explain.listing import ends_of
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context
 from mkdocs_bayes.figures import Edge

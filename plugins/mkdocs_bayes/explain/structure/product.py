@@ -11,7 +11,8 @@ from bayes_core.series import Series
 from bayes_core.spelling import PRODUCT
 from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, Table, say
 from mkdocs_bayes.explain.graph import graph_figure, model_figure, question_marks
-from mkdocs_bayes.explain.structure.formulas import Factors, ends_of, hidden_causes, names
+from mkdocs_bayes.explain.listing import ends_of, hidden_causes, names
+from mkdocs_bayes.explain.structure.formulas import Factors
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -22,7 +23,7 @@ _MOST_ROWS = 20
 def _factorization(step: Factorization, context: Context) -> Working:
     factors, model = Factors(context), context.model
     order = [factors.variable(name) for name in model.variables]
-    joint = context.tex.conditional("P", ends_of(order, 5), map(symbol, step.symbols))
+    joint = context.tex.conditional("P", ends_of(order, 6), map(symbol, step.symbols))
     decomposition = Line(joint, "=", factors.pieces(step.product))
     has_plates = any(variable.plates for variable in model.variables.values())
     reasons: list[Block] = [Paragraph(say("factorize.hidden" if step.hidden else "factorize.parents"))]
@@ -35,7 +36,8 @@ def _factorization(step: Factorization, context: Context) -> Working:
     remarks: list[Inline] = []
     if step.counts:
         steps.append(Step(say("factorize.count_title"), [Paragraph(say("factorize.count")), _counts(step, factors)]))
-        result = [Paragraph(_saving(step, context))]
+        # The steps end with the count, so the product is repeated only where they are not shown.
+        result = [*result * ("steps" not in context.options.show), Paragraph(_saving(step, context))]
         if len(step.assumed_binary) == len(order):
             remarks.append(say("factorize.all_binary"))
         elif step.assumed_binary:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bayes_core.network.structure.separation import MarkovBlanket, Verdict
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Table, say
 from mkdocs_bayes.explain.graph import Marks, graph_figure
-from mkdocs_bayes.explain.structure.formulas import ends_of, names, set_pieces
+from mkdocs_bayes.explain.listing import ends_of, names, set_pieces
 from mkdocs_bayes.explain.structure.paths import path_edges, path_nodes, path_steps, rules
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain

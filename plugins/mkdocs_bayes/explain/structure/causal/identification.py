@@ -10,9 +10,10 @@ from bayes_core.network.causal.formula import Case, Conditions, Evaluated, Never
 from bayes_core.network.causal.identification import Criterion
 from bayes_core.network.structure.naming import term_names
 from bayes_core.questions import Terms
-from mkdocs_bayes.document import Block, Details, Formula, Line, Math, Paragraph, Step, listed, say
+from mkdocs_bayes.document import Block, Details, Formula, Joined, Line, Math, Paragraph, Step, listed, say
+from mkdocs_bayes.explain.listing import names, quotient
+from mkdocs_bayes.explain.network.formulas import added, arithmetic, division, equation
 from mkdocs_bayes.explain.structure.criteria import Identity, doing, front_door_conditions, path_lines
-from mkdocs_bayes.explain.structure.formulas import names
 from mkdocs_bayes.explain.working import Context, Working, explain
 
 _MOST_SUMMANDS = 8
@@ -33,11 +34,11 @@ def derivation(step: Criterion, identity: Identity) -> list[Line]:
     return identity.back_door() if step.kind == "back door" else identity.front_door()
 
 
-def quotient(step: Criterion, context: Context) -> Line:
+def as_ratio(step: Criterion, context: Context) -> Line:
     """The answer as the formula for the subject and the joined evidence, over that for the evidence."""
     identity = identity_of(step, context)
     below = replace(identity, subject=context.tex.terms(step.joined))
-    return Line(context.tex.query(step.intervention.query), "=", [rf"\frac{{{identity.left}}}{{{below.left}}}"])
+    return Line(context.tex.query(step.intervention.query), "=", quotient(identity.left, below.left))
 
 
 @explain.register
@@ -46,7 +47,7 @@ def _criterion(step: Criterion, context: Context) -> Working:
     ends = {"cause": names(causes), "effect": names(step.effects)}
     body: list[Block] = []
     if step.joined:
-        body += [Paragraph(say("causality.joined")), Formula([quotient(step, context)])]
+        body += [Paragraph(say("causality.joined")), Formula([as_ratio(step, context)])]
     if context.first_time((step.kind, causes, step.effects, step.through, tuple(term_names(step.strata)))):
         if step.strata and step.kind != "unaffected":
             body.append(Paragraph(say("causality.strata", names=names(term_names(step.strata)))))
@@ -75,7 +76,8 @@ def _criterion(step: Criterion, context: Context) -> Working:
 
 @explain.register
 def _no_criterion(step: NoCriterion, context: Context) -> Working:
-    return Working(remarks=[Paragraph(say("causality.other_ways"))] if context.first_time("other ways") else [])
+    sentences = [say("causality.no_criterion")] * (not step.is_answer) + [say("causality.other_ways")]
+    return Working(remarks=[Paragraph(Joined(tuple(sentences)))])
 
 
 @explain.register
@@ -105,10 +107,8 @@ def _case(step: Criterion, case: Case, context: Context) -> list[Block]:
     blocks = _sums(step, above, case.summands)
     if case.joined:
         blocks += _sums(step, replace(above, subject=written(case.joined)), case.divisor)
-        parts = (sum_of(case.summands), sum_of(case.divisor))
         left = above.p(written(case.subject), doing(settings), written(case.joined))
-        ratio = Line(left, tex.relation(*parts), [rf"\frac{{{tex.number(parts[0])}}}{{{tex.number(parts[1])}}}"])
-        blocks.append(Formula([ratio, *(Line("", sign, [value]) for sign, value in tex.equals(case.value))]))
+        blocks.append(Formula(equation(left, *division(tex, sum_of(case.summands), sum_of(case.divisor), case.value))))
     return blocks
 
 
@@ -130,21 +130,7 @@ def _sums(step: Criterion, identity: Identity, summands: Sequence[Summand]) -> l
 
 
 def _sum(left: str, factors: Sequence[tuple[str, str]], summands: Sequence[Summand], context: Context) -> Formula:
-    tex = context.tex
-    results = [Line("", sign, [value]) for sign, value in tex.equals(sum_of(summands))]
-    if not summands[0].values:
-        return Formula([Line(left, "=", [factors[0][0]]), *results])
-    shown = summands[:_MOST_SUMMANDS]
-    rest = [r"{}+ \cdots"] * (len(shown) < len(summands))
-    plus = ["", *["{}+ "] * len(shown)]
-    symbols = [
-        piece
-        for sign, (chance, weight) in zip(plus, factors[: len(shown)], strict=False)
-        for piece in (sign + chance, weight)
-    ]
-    numbers = [
-        rf"{sign}{tex.number(each.chance)} \times {tex.number(each.weight)}"
-        for sign, each in zip(plus, shown, strict=False)
-    ]
-    relation = tex.relation(*(value for each in shown for value in (each.chance, each.weight)))
-    return Formula([Line(left, "=", [*symbols, *rest]), Line("", relation, [*numbers, *rest]), *results])
+    # With nothing to adjust for, the one summand has the weight 1.
+    kept = 2 if summands[0].values else 1
+    numbers = arithmetic(context.tex, [(each.chance, each.weight)[:kept] for each in summands], sum_of(summands))
+    return Formula([Line(left, "=", added([each[:kept] for each in factors])), *numbers])

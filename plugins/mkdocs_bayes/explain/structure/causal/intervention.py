@@ -12,19 +12,22 @@ from bayes_core.network.structure.naming import term_names
 from bayes_core.questions import Fixed, Marginals, Terms
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Row, Step, say
 from mkdocs_bayes.explain.graph import Marks, graph_figure
-from mkdocs_bayes.explain.structure.formulas import Factors, ends_of, hidden_causes, names
+from mkdocs_bayes.explain.listing import ends_of, hidden_causes, names, quotient
+from mkdocs_bayes.explain.structure.formulas import Factors
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
 from mkdocs_bayes.figures import Edge, NodeRole
 
 _AFTER = "P_{m}"
+# What could stand with no P in sight. A new factor's name needs no mark, as it is defined in place.
+_MARKED = ("P", "E", *(rf"\mathrm{{{name}}}" for name in ("Var", "SD", "mode", "median", "MAP", "marginals")))
 
 
 class _AfterIntervention(Typesetter):
     """Gives the cut model's probabilities a letter of their own, so that no line passes for one of the original."""
 
     def conditional(self, function: str, subject: Iterable[str], given: Iterable[str] = ()) -> str:
-        marked = function + "_{m}" if "_" not in function and function[0] != "f" else function
+        marked = function + "_{m}" if function in _MARKED else function
         return super().conditional(marked, subject, given)
 
 
@@ -87,7 +90,7 @@ def summed_lines(step: SummedInSymbols, context: Context) -> list[Line]:
         for side in (subject.items + evidence.items, evidence.items)
     )
     return [
-        Line(asked, "=", [rf"\frac{{{joint}}}{{{alone}}}"]),
+        Line(asked, "=", quotient(joint, alone)),
         Line(joint, "=", above),
         Line(alone, "=", Factors(context, values).pieces(step.divisor)),
     ]

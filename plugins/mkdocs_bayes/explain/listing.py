@@ -1,0 +1,65 @@
+"""Lists of variables, in a sentence or in a formula, shortened to fit a phone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+from mkdocs_bayes.document import Block, Inline, Math, Paragraph, listed, say
+from mkdocs_bayes.explain.typeset import symbol
+
+_MOST_NAMES = 12
+_WIDEST_SUBSCRIPT = 10
+_WIDEST_FRACTION = 26
+_UNSEEN = re.compile(r"\\(?:text|math[a-z]+)|[{}_^ ]|(?<=\\[a-z])[a-z]+")
+
+
+def _width(tex: str) -> int:
+    return len(_UNSEEN.sub("", tex))
+
+
+def ends_of(items: Sequence[str], most: int, gap: str = r"\ldots") -> list[str]:
+    return list(items) if len(items) <= most else [*items[: min(3, most - 2)], gap, items[-1]]
+
+
+def names(chosen: Sequence[str]) -> Inline:
+    """For prose, where a line may break between them."""
+    shown = listed(Math(symbol(name)) for name in chosen[:_MOST_NAMES])
+    return shown if len(chosen) <= _MOST_NAMES else say("graph.more", names=shown, count=len(chosen) - _MOST_NAMES)
+
+
+def set_pieces(chosen: Sequence[str]) -> list[str]:
+    if not chosen:
+        return [r"\varnothing"]
+    *first, last = ends_of([symbol(name) for name in chosen], 5 * _MOST_NAMES)
+    pieces = [*(f"{each},\\," for each in first), last + r"\}"]
+    return [r"\{" + pieces[0], *pieces[1:]]
+
+
+def over(operator: str, variables: Sequence[str]) -> list[str]:
+    """One sign for all the variables, which are TeX, where their names are short; else a sign for each."""
+    if not variables:
+        return []
+    together = ",".join(variables[: _MOST_NAMES + 1])
+    if len(variables) == 1 or _width(together) <= _WIDEST_SUBSCRIPT:
+        return [f"{operator}_{{{together}}}"]
+    if len(variables) > _MOST_NAMES:
+        return [*over(operator, variables[:1]), r"\cdots", *over(operator, variables[-1:])]
+    return [f"{operator}_{{{each}}}" for each in variables]
+
+
+def quotient(above: str, below: str) -> list[str]:
+    """A stacked fraction cannot wrap, so a long one is written with a slash."""
+    if max(_width(above), _width(below)) <= _WIDEST_FRACTION:
+        return [rf"\frac{{{above}}}{{{below}}}"]
+    return [above, r"\,/\," + below]
+
+
+def hidden_causes(hidden: Mapping[str, tuple[str, str]]) -> list[Block]:
+    """Says what the names that stand for `<->` are."""
+    pairs = [
+        Math(rf"{symbol(cause)}\ ({symbol(one)} \leftrightarrow {symbol(other)})")
+        for cause, (one, other) in list(hidden.items())[:_MOST_NAMES]
+    ]
+    more = ["…"] * (len(hidden) > len(pairs))
+    return [Paragraph(say("graph.hidden_names", names=listed((*pairs, *more))))] if pairs else []
