@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import lcm
 from typing import Any
 
 from bayes_core.network.arithmetic import SMALLEST_FLOAT, Arithmetic, Floats, Logarithms, floor_of
@@ -15,10 +16,13 @@ from bayes_core.rounding import Real
 
 # Past this many cells a run on Fractions would take a second, and nobody would read its digits.
 _EXACT_CELLS = 50_000
+# Longer fractions count as more cells; the longest stay within the digits that Python will print.
+_BITS_PER_CELL = 1000
+_EXACT_BITS = 13_000
 
 
 def execute(plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None = None) -> Run:
-    """Exact if all tables hold Fractions and the plan is small. Every cell must lie in [0, 1].
+    """Exact if all tables hold Fractions and the plan and the fractions are small. Every cell must lie in [0, 1].
 
     `floors` may give for each table a lower bound of its cells that are not zero, to save finding one.
     """
@@ -28,12 +32,25 @@ def execute(plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None 
         # Axes of length 1 cost nothing, so no limit keeps their number below what NumPy allows.
         scopes = [_wide(plan, scope) for scope in scopes]
         tables = [table.squeeze() for table in tables]
-    if all(table.dtype.hasobject for table in tables) and plan.product_cells <= _EXACT_CELLS:
+    if all(table.dtype.hasobject for table in tables) and _stays_short(plan, tables):
         return _run(plan, scopes, tables, Arithmetic(), None)
     try:
         return _run(plan, scopes, tables, Floats(), list(floors or map(floor_of, tables)))
     except _UnderflowError:
         return _run(plan, scopes, tables, Logarithms(), None)
+
+
+def _stays_short(plan: Plan, tables: Sequence[Table]) -> bool:
+    """The denominator of any cell divides the product of the tables' common denominators."""
+    most_bits = min(_EXACT_BITS, _BITS_PER_CELL * (_EXACT_CELLS // plan.product_cells))
+    for table in tables:
+        common = 1
+        for denominator in {cell.denominator for cell in table.flat}:
+            common = lcm(common, denominator)
+            if common.bit_length() > most_bits:
+                return False
+        most_bits -= common.bit_length() - 1
+    return plan.product_cells <= _EXACT_CELLS
 
 
 class _UnderflowError(Exception):
@@ -73,7 +90,7 @@ def _floor_of_product(inputs: Sequence[int], factors: Sequence[Factor], floors: 
     return floor
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Run:
     """A finished elimination. It holds every factor, so keep what you read from it, not the run."""
 

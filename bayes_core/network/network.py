@@ -117,9 +117,9 @@ class Network:
         for name, label in given.items():
             states = self.node(name).states
             if not isinstance(label, str):
-                raise ModelError(
-                    f"the state of {name} must be a string, not {label!r}", hint=_state_hint(label, states)
-                )
+                example = str(label) if str(label) in states else states[0]
+                cause = f"the state of {name} must be a string, not {label!r}"
+                raise ModelError(cause, hint=f"Write its label, such as {example!r}.")
             if label not in states:
                 raise ModelError(f"{name} has no state {label}", hint=did_you_mean(label, states))
             observed[name] = states.index(label)
@@ -206,10 +206,6 @@ class Network:
             f"the evidence {quoted} is impossible: it has probability 0 in this network",
             hint="Check the observed states, and the zeros in the tables.",
         )
-
-
-def _state_hint(label: object, states: Sequence[str]) -> str:
-    return f"Write its label, such as {str(label) if str(label) in states else states[0]!r}."
 
 
 def _parents_first(nodes: Mapping[str, Node]) -> dict[str, Node]:

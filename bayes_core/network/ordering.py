@@ -90,11 +90,13 @@ def _by_weight(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence
         for other in others:
             near = neighbours[other]
             near.remove(name)
-            added = others - near
-            added.remove(other)
-            near |= added
+            growth = 1
+            for added in others:
+                if added not in near and added != other:
+                    near.add(added)
+                    growth *= sizes[added]
             if other in weights:
-                weights[other] = weight = prod(map(size, added), start=weights[other] // sizes[name])
+                weights[other] = weight = weights[other] // sizes[name] * growth
                 heappush(heap, (weight, other))
     return Order(removals, cells, neighbours)
 

@@ -157,3 +157,11 @@ def test_marginals_where_only_the_barren_nodes_are_dense():
 def test_bad_questions(name, given, message):
     with pytest.raises(ModelError, match=message):
         alarm().posterior(name, given)
+
+
+@pytest.mark.parametrize(("length", "exact"), [(200, True), (2500, False)])
+def test_fractions_give_way_to_floats_before_they_grow_unreadable(length, exact):
+    links = [node(f"X{index + 1}", [f"X{index}"], ".91", ".13", number=Fraction) for index in range(length)]
+    run = Network([node("X0", "", ".5", number=Fraction), *links]).eliminate([f"X{length}"])
+    assert run.exact == exact
+    assert float(run.posterior.table[0]) == pytest.approx(13 / 22)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
+from sys import intern
 
 from bayes_core import limits
 from bayes_core.network.formats.blocks import Block, Source
 from bayes_core.network.formats.draft import Draft, Family, Labels
 
 # After a colon, // is part of an address in a property.
-_STRINGS_AND_COMMENTS = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|/(?<!:/)/.*|/\*(?s:.*?)(?:\*/|\Z)')
+_STRINGS_AND_COMMENTS = re.compile(r'"(?<!\\")(?:[^"\\\n]++|\\.)*+"|/(?<!:/)/.*|/\*(?s:.*?)(?:\*/|\Z)')
 _HEAD = re.compile(r"\b(?:variable\s++(?P<name>[^\s{}]++)|probability\s*+\((?P<family>[^(){}]*+)\))\s*+\{")
 _TYPE = re.compile(r"(?:^|;)\s*+type\s++(\w++)\s*+(?:\[\s*+([0-9]{1,9})\s*+\])?\s*+(?:\{([^{}]*+)\})?")
 _FUNCTION = re.compile(r"property\s++function[\s=]++(max|min|plus|or|and)\s*+", re.IGNORECASE)
 _MOST_PROPERTIES = 1000
+# Columns hold a string for each label of each row, many times the memory of the text.
+_LONGEST_IN_COLUMNS = 2**23
 
 
 def read_bif(draft: Draft) -> None:
@@ -57,7 +60,7 @@ def _only_rows(block: Block, family: Family, source: Source, draft: Draft) -> bo
     """Reads a block that has each row and nothing else column by column, which is faster."""
     closing = len(family.parents) + 1
     length = closing + family.width + 2
-    if not family.parents or block.body.count(";") != family.rows:
+    if not family.parents or len(block.body) > _LONGEST_IN_COLUMNS or block.body.count(";") != family.rows:
         return False
     words = source.names(block.body.replace("(", " ( ").replace(")", " ) ").replace(";", " ; "), family.rows * length)
     columns = [words[position::length] for position in range(length)]
@@ -74,7 +77,7 @@ def _statements(block: Block, family: Family, source: Source, draft: Draft) -> N
     for number, statement in enumerate(map(str.strip, block.statements(family.rows + _MOST_PROPERTIES))):
         if statement.startswith(("(", "default")):
             label, _, text = statement.partition(")" if statement[0] == "(" else "default")
-            labels.append(tuple(source.names(label[1:], len(family.parents))) if label else None)
+            labels.append(tuple(map(intern, source.names(label[1:], len(family.parents)))) if label else None)
             rows.append(text.split(None, family.width))
             numbers.append(number)
         elif statement.startswith("table"):

@@ -49,10 +49,11 @@ class Draft:
         self._lines: dict[str, int] = {}
         self._tables: dict[str, _Given] = {}
         self._cells: list[str] = []
+        self._state_count = 0
 
     def error(self, line: int, cause: str, hint: str | None = None, kind: type[BayesError] = FileError) -> BayesError:
-        found = next(islice(re.finditer(r"^.*", self.text, re.MULTILINE), line - 1, None), None)
-        return kind(cause, hint=hint, place=Place(self.file, line, found[0].strip() if found else ""))
+        found = re.match(rf"(?:.*+\n){{{line - 1}}}+(.*)", self.text)
+        return kind(cause, hint=hint, place=Place(self.file, line, found[1].strip() if found else ""))
 
     def unsupported(self, line: int, name: str, kind: str) -> BayesError:
         return self.error(
@@ -66,8 +67,9 @@ class Draft:
             raise self.error(line, "a variable has no name")
         if name in self.states:
             raise self.error(line, f"{name} is declared twice", f"It is first declared on line {self._lines[name]}.")
-        if len(states) > limits.STATES:
-            raise self.error(line, f"{name} has more than {limits.STATES:,} states", kind=LimitError)
+        self._state_count += len(states)
+        if self._state_count > limits.STATES:
+            raise self.error(line, f"with {name}, the network has more than {limits.STATES:,} states", kind=LimitError)
         if not states or "" in states:
             raise self.error(line, f"{name} has a state with no name" if states else f"{name} has no states")
         if len(set(states)) < len(states):

@@ -42,18 +42,14 @@ class Element:
 
 
 def parse_xml(draft: Draft) -> Element:
+    if draft.text.count("<") + draft.text.count("=") > limits.FILE_PIECES:
+        raise draft.error(1, f"the file has more than {limits.FILE_PIECES:,} XML tags and attributes", kind=LimitError)
     parser = expat.ParserCreate()
     path = [Element("", {}, 1)]
-    count = 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal count
-        count += 1
-        if count > limits.FILE_PIECES:
-            raise draft.error(1, f"the file has more than {limits.FILE_PIECES:,} XML elements", kind=LimitError)
-        element = Element(
-            tag.lower(), {key.lower(): each for key, each in attributes.items()}, parser.CurrentLineNumber
-        )
+        lowered = {key.lower(): value for key, value in attributes.items()}
+        element = Element(tag.lower(), lowered, parser.CurrentLineNumber)
         path[-1].children.append(element)
         path.append(element)
 
