@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -31,6 +32,7 @@ from bayes_core.rounding import Real
 
 # Two dice. An event on more joint states than this is not read from their table.
 _ROWS_TO_ADD = 36
+_NEARLY_CERTAIN = 0.999
 
 
 def cast_of(tables: ModelTables, asked: Sequence[str], given: Terms) -> Cast:
@@ -67,8 +69,10 @@ def _read_off(
     truths = [truth_table(tables, condition, {}) for condition in wanted]
     free, columns = query.subject.free, query.given.free
     outcome = Outcome(cast, free, columns, gathered(tables, worked, free, columns, truths))
-    if not wanted or free or columns:
+    if free or columns:
         return Derivation(cast, worked.steps), outcome
+    if not wanted:
+        return Derivation(cast, worked.steps), _with_its_complement(tables, outcome, joint, cell_at(worked.values, {}))
     whole = Outcome(cast, joint.asked, (), gathered(tables, worked, joint.asked, (), []))
     rows = [row for row in rows_of(joint.asked, worked.values.table.shape) if all(cell_at(t, row) for t in truths)]
     chosen = [tuple(row.values()) for row in rows]
@@ -77,6 +81,18 @@ def _read_off(
         masses = [cell_at(worked.values, row) for row in rows]
         steps.append(Selected(joint, query.subject, masses, reals.total(masses)))
     return Derivation(cast, steps), Outcome(cast, (), (), outcome.values, whole, chosen)
+
+
+def _with_its_complement(tables: ModelTables, outcome: Outcome, joint: Joint, value: Real) -> Outcome:
+    """One state of a variable that has two gives the other away, unless the subtraction would lose its digits."""
+    cast = outcome.cast
+    if joint.events or len(cast.asked) != 1 or tables.size(name := cast.asked[0]) != 2:
+        return outcome
+    if not isinstance(value, Fraction) and value > _NEARLY_CERTAIN:
+        return outcome
+    own = tables.network.observed(joint.labels)[name]
+    rows: dict[Key, Real] = {(at,): value if at == own else reals.difference(Fraction(1), value) for at in range(2)}
+    return replace(outcome, whole=Outcome(cast, cast.asked, (), {(): rows}), chosen=[(own,)])
 
 
 def gathered(

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bayes_core.network.queries.product import Part
 from bayes_core.network.queries.steps import Cost, Eliminated, Stage
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, Piece, Step, Table, say
-from mkdocs_bayes.explain.network.formulas import added, arithmetic, equal, equation, named, over
+from mkdocs_bayes.explain.network.formulas import added, arithmetic, equal, equation, in_one_piece, named, over
 from mkdocs_bayes.explain.network.writer import Writer, number_cell, table_of
 from mkdocs_bayes.explain.typeset import APPROX, Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
@@ -31,24 +30,22 @@ def nested(writer: Writer, step: Eliminated, done: int = 0, lit: Stage | None = 
     The sum of the `lit` stage is underlined while it is to come, and its factor once it is done.
     """
 
-    def underlined(pieces: Sequence[str]) -> list[str | Piece]:
-        return [Piece(each, underlined=True, mark=lit and _mark(lit)) for each in pieces]
+    def underlined(tex: str) -> Piece:
+        return Piece(tex, underlined=True, mark=lit and _mark(lit))
 
-    def present(parts: Sequence[Part]) -> list[str | Piece]:
-        pieces: list[str | Piece] = []
-        for part in parts:
-            if not isinstance(part.source, int) or part.source <= done:
-                pieces += underlined(writer.factors([part])) if lit and part is lit.output else writer.factors([part])
-        return pieces
-
-    pieces: list[str | Piece] = [*writer.scale(), *present(step.left)]
-    for stage in reversed(step.stages[done:]):
-        if stage is lit:
-            pieces += underlined([*_sign(stage), *writer.factors(stage.inputs)])
+    pieces: list[str | Piece] = [*writer.scale()]
+    for stage in (None, *reversed(step.stages[done:])):
+        signs, parts = (_sign(stage), stage.inputs) if stage else ([], step.left)
+        present = [part for part in parts if not isinstance(part.source, int) or part.source <= done]
+        if lit and stage is lit:
+            pieces += map(underlined, in_one_piece(writer.summed(signs, present)))
+        elif lit and lit.output in present:
+            # It is the newest factor, and so the last of its group.
+            pieces += [*signs, *writer.factors(present[:-1]), r"\,", underlined(writer.factor(lit.output))]
         else:
-            pieces += [*_sign(stage), *present(stage.inputs)]
+            pieces += writer.summed(signs, present) if present else signs
     if lit and lit.kind == "barren" and lit.output.source == done:
-        pieces += underlined(writer.factors([lit.output]))
+        pieces += [r"\,", underlined(writer.factor(lit.output))]
     return pieces
 
 
@@ -86,7 +83,7 @@ def _stage(writer: Writer, step: Eliminated, done: int, context: Context) -> Ste
     name, output = named([stage.variable]), stage.output
     before, after = (equal(nested(writer, step, count, stage)) for count in (done, done + 1))
     body: list[Block] = [Formula(equation(writer.left_side(), before, after))]
-    definition = equal([*_sign(stage), *writer.factors(stage.inputs)])
+    definition = equal(writer.summed(_sign(stage), stage.inputs))
     if stage.kind == "barren":
         factor = Math(writer.factor(output))
         key = "elimination.barren" if context.first_time("barren") else "elimination.barren_again"
@@ -115,7 +112,7 @@ def _numbers(writer: Writer, stage: Stage) -> list[Block]:
     if len(cases) <= _MOST_SPELLED_TERMS:
         lines.append(equal(added([writer.factors(stage.inputs, case) for case in cases], maximum=is_max)))
     else:
-        lines.append(equal([*_sign(stage), *writer.factors(stage.inputs, row)]))
+        lines.append(equal(writer.summed(_sign(stage), stage.inputs, row)))
     lines += arithmetic(
         tex, [[part.at(case) for part in stage.inputs] for case in cases], output.at(row), maximum=is_max
     )

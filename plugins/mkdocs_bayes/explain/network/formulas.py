@@ -14,7 +14,7 @@ _MOST_TERMS = 8
 _MOST_FACTORS = 12
 _MOST_NAMES = 12
 _WIDEST_SUBSCRIPT = 10
-_WIDEST_FRACTION = 26
+_WIDEST_PIECE = 26
 _UNSEEN = re.compile(r"\\(?:text|math[a-z]+)|[{}_^ ]|(?<=\\[a-z])[a-z]+")
 
 
@@ -26,9 +26,14 @@ def with_ends(items: Sequence[str], most: int, dots: str = r"\ldots") -> list[st
     return list(items) if len(items) <= most else [*items[:3], dots, items[-1]]
 
 
+def in_one_piece(pieces: Sequence[str]) -> Sequence[str]:
+    """Where they fit a line together, so that no line breaks among them and one rule underlines them."""
+    return ["".join(pieces)] if _width("".join(pieces)) <= _WIDEST_PIECE else pieces
+
+
 def quotient(above: str, below: str) -> list[str]:
     """A stacked fraction cannot wrap, so a long one is written with a slash."""
-    if max(_width(above), _width(below)) <= _WIDEST_FRACTION:
+    if max(_width(above), _width(below)) <= _WIDEST_PIECE:
         return [rf"\frac{{{above}}}{{{below}}}"]
     return [above, r"\,/\," + below]
 
@@ -57,7 +62,7 @@ def added(terms: Sequence[Sequence[str]], *, maximum: bool = False) -> list[str]
     """The terms, each in pieces, as a sum or as the arguments of a maximum."""
     shown = terms if len(terms) <= _MOST_TERMS else [*terms[:3], [r"\cdots"], terms[-1]]
     pieces: list[str] = []
-    for term in shown:
+    for term in map(in_one_piece, shown):
         if pieces and maximum:
             pieces[-1] += r",\;"
         pieces += ["{}+" + term[0], *term[1:]] if pieces and not maximum else term

@@ -33,7 +33,8 @@ def _choice(writer: Writer, choice: Choice) -> list[Inline]:
     states = [tex.state_label(name, state.label) for state in writer.states[name]]
     others = {each: state for each, state in choice.row.items() if each != name}
     compared = listed(
-        Joined((state, number_cell(tex, value)), ": ") for state, value in zip(states, choice.products, strict=True)
+        Joined((state, number_cell(tex, value)), ":\u00a0")
+        for state, value in zip(states, choice.products, strict=True)
     )
     factors = writer.in_sentence(choice.stage.inputs, others)
     return [named([name]), factors, compared, states[choice.row[name]]]

@@ -52,7 +52,8 @@ def _every_marginal(step: EveryMarginal, context: Context) -> Working:
     if len(bars) < len(cast.asked):
         notes.append(say("marginals.some_variables", shown=len(bars), count=len(cast.asked)))
     rows = [
-        [tex.label(name), listed(Joined((each.label, each.text), ": ") for each in own)] for name, own in bars.items()
+        [tex.label(name), listed(Joined((each.label, each.text), ":\u00a0") for each in own)]
+        for name, own in bars.items()
     ]
     caption = Joined(tuple(notes), " · ") if notes else None
     return Working(

@@ -81,7 +81,7 @@ def _sums(product: Product) -> list[str]:
 
 
 def decomposition(writer: Writer) -> list[str]:
-    return [*writer.scale(), *_sums(writer.product), *writer.factors(writer.product.parts)]
+    return [*writer.scale(), *writer.summed(_sums(writer.product), writer.product.parts)]
 
 
 def remarks_on(writer: Writer, context: Context) -> list[Inline]:
@@ -95,7 +95,7 @@ def remarks_on(writer: Writer, context: Context) -> list[Inline]:
     return sentences
 
 
-def _first_lines(writer: Writer) -> tuple[list[Inline], list[Line]]:
+def _first_lines(writer: Writer, context: Context) -> tuple[list[Inline], list[Line]]:
     """From the question to the joint probability that it rests on."""
     joint = writer.joint
     if joint.maximised:
@@ -105,24 +105,28 @@ def _first_lines(writer: Writer) -> tuple[list[Inline], list[Line]]:
     if not joint.normalised:
         return [], []
     above, below = writer.together(), writer.evidence()
-    sentence = say("network.conditional", evidence=Math(below), alpha=Math(writer.alpha))
-    return [sentence], [equal(quotient(above, below)), equal([*writer.scale(), above])]
+    sentences: list[Inline] = [say("network.conditional", alpha=Math(writer.alpha))]
+    return sentences * context.first_time("conditional"), [
+        equal(quotient(above, below)),
+        equal([*writer.scale(), above]),
+    ]
 
 
 @explain.register
 def _decomposed(step: Decomposed, context: Context) -> Working:
     product = step.product
     writer, joint = Writer(context.tex, product), product.joint
-    sentences, lines = _first_lines(writer)
+    sentences, lines = _first_lines(writer, context)
     sentences += remarks_on(writer, context)
-    order = say("network.decompose", names=named(product.variables))
+    key = "network.decompose" if context.first_time("decompose") else "network.decompose_again"
+    order = say(key, names=named(product.variables))
     if not product.hidden:
         title = say("network.rule_title" if joint.normalised and not joint.maximised else "network.decompose_title")
         formula = Formula(equation(writer.left_side(), *lines, equal(decomposition(writer))))
         return Working(steps=[Step(title, [Paragraph(Joined((*sentences, order))), formula], focus=joint.asked)])
     sentences.append(say("network.sum_out", names=named(product.hidden), count=len(product.hidden)))
     full = [
-        writer.probability(writer.variables(product.variables)) + r"\,",
+        writer.probability(writer.variables(product.variables)),
         *writer.factors(product.parts[len(product.variables) :]),
     ]
     lines.append(equal([*writer.scale(), *_sums(product), *full]))

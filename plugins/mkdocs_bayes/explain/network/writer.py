@@ -146,11 +146,16 @@ class Writer(JointWriter):
 
     def factors(self, parts: Sequence[Part], row: Row = _ANY) -> list[str]:
         if len(parts) > MOST_FACTORS:
-            return [*self.factors(parts[:3], row), r"\cdots\,", *self.factors(parts[-1:], row)]
-        return [self.factor(part, row) + r"\," for part in parts]
+            return [*self.factors(parts[:3], row), r"\cdots", *self.factors(parts[-1:], row)]
+        return [r"\," * (at > 0) + self.factor(part, row) for at, part in enumerate(parts)]
 
     def in_sentence(self, parts: Sequence[Part], row: Row = _ANY) -> Inline:
-        return Joined(tuple(Math(each.removesuffix(r"\,")) for each in self.factors(parts, row)))
+        return Joined(tuple(Math(each.removeprefix(r"\,")) for each in self.factors(parts, row)))
+
+    def summed(self, signs: Sequence[str], parts: Sequence[Part], row: Row = _ANY) -> list[str]:
+        """The last sign stays with the first factor, so that no line ends in one."""
+        first, *rest = self.factors(parts, row)
+        return [*signs[:-1], r"\,".join((*signs[-1:], first)), *rest]
 
     def rows(self, scope: Scope) -> Iterable[Row]:
         return rows_of(scope, [self.product.sizes[name] for name in scope])
