@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gzip
+import math
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from bayes_core import limits
 from bayes_core.errors import FileError, LimitError, did_you_mean
 
-# Without a short list, short Korean files are taken for other encodings.
+# The first that fits is taken: ranked by how natural the text looks, short files are misread.
 _ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 
 
@@ -68,7 +69,8 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS).best()
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    best = min(readings, key=lambda each: min(map(_ENCODINGS.index, each.could_be_from_charset)), default=None)
     if best is None:
         raise FileError("the file is not text in UTF-8, UTF-16, CP949 or Windows-1252", hint="Save it as UTF-8 text.")
     return str(best)

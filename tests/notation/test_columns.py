@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bayes_core import BayesError
+from bayes_core.files import decode
 from bayes_core.notation.reader import read_problem
 
 CLEAN = "이름,점수,반\n가람,1.5,1\n나래,-2,1\n다온,30.25,2\n"
@@ -48,6 +49,13 @@ SAVED = {
 @pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
 def test_as_people_save_it(text):
     assert read(text).exact == SCORES
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp949"])
+@pytest.mark.parametrize("text", ["P(¬A)\n", "점수\n1\n", "θ ~ Beta(1, 1)", "값,반\n3,4\n"])
+def test_a_very_short_file_keeps_its_characters(text, encoding):
+    typed = text.replace("¬", "￢") if encoding == "cp949" else text
+    assert decode(typed.encode(encoding)) == typed
 
 
 def test_a_header_matches_in_any_letter_case():
