@@ -4,7 +4,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from mkdocs_bayes.document import Figure
+from mkdocs_bayes.document import Figure, Math
 from structure.random_models import RandomGraph, RandomNetwork
 from support import answer, document, page
 
@@ -56,9 +56,8 @@ def test_nothing_is_counted_without_finite_tables(model):
 
 def test_a_plate_counts_each_member():
     assert answer("C -> X[i] for i in 1..1000\nfactorize").value == 2001
-    html = page("symbols: N\nC -> X[i] for i in 1..N\nfactorize", ["en"])
-    assert r"1 + 2 \cdot N" in html
-    assert "2^{1 + N} - 1" in html
+    notice = document("symbols: N\nshow: answer\nC -> X[i] for i in 1..N\nfactorize").sections[-1].body[0]
+    assert dict(notice.body[-1].text.slots) == {"product": Math(r"1 + 2 \cdot N"), "joint": Math("2^{1 + N} - 1")}
 
 
 def test_a_plate_gives_its_product_and_its_diagram():

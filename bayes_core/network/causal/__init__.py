@@ -7,11 +7,10 @@ from dataclasses import replace
 from bayes_core.answer import Step, conclusion_of
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.model import Model
-from bayes_core.network.causal.effect import Effect, NoCriterion, OnCutGraph, SummedInSymbols
+from bayes_core.network.causal.effect import Effect, NoCriterion, OnCutGraph, SummedInSymbols, stands_alone
 from bayes_core.network.causal.formula import Evaluated, evaluated
 from bayes_core.network.causal.identification import criterion_for
 from bayes_core.network.causal.intervention import Intervention, cut_model, intervention
-from bayes_core.network.queries.steps import Outcome
 from bayes_core.network.solver import NetworkSolver
 from bayes_core.options import Options
 from bayes_core.questions import Conditional, Probability, Summary
@@ -44,8 +43,7 @@ def causal_steps(model: Model, options: Options, query: Conditional) -> tuple[St
         return (*steps, summed, Effect(step, formula=None if unobserved else summed))
     derivation = NetworkSolver(cut, options).steps(step.as_seen)
     last = derivation[-1]
-    if isinstance(last, Outcome):
-        # Its numbers answer the question as the author asked it, with `do`.
+    if stands_alone(last):
         derivation, last = derivation[:-1], replace(last, cast=replace(last.cast, given=step.query.given))
     return (*steps, OnCutGraph(step, cut, derivation, unobserved), _beside_seeing(step, last, observing))
 

@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TypeGuard
 
 from bayes_core.answer import Conclusion, Result, Step, conclusion_of
 from bayes_core.model import Model
 from bayes_core.network.causal.identification import Criterion
 from bayes_core.network.causal.intervention import Intervention
+from bayes_core.network.queries.steps import EveryMarginal, InSymbols, Likeliest, Outcome, Summarised
 from bayes_core.network.structure.product import Product
+
+
+def stands_alone(step: Step) -> TypeGuard[Outcome | EveryMarginal | Likeliest | Summarised | InSymbols]:
+    """Whether a conclusion holds values and none of the cut model's probabilities, so that it can be stated with do."""
+    if isinstance(step, InSymbols):
+        return step.value is not None
+    return isinstance(step, Outcome | EveryMarginal | Likeliest | Summarised)
 
 
 @dataclass(frozen=True, slots=True)

@@ -78,7 +78,7 @@ def evaluated(criterion: Criterion, solver: NetworkSolver) -> Evaluated | NeverS
     free, columns = criterion.subject.free, step.as_seen.given.free
     needed = (*step.causes, *step.asked, *step.observed, *criterion.through)
     fixed = (*criterion.subject.fixed, *step.as_seen.given.fixed)
-    if criterion.kind == "unaffected" or not all(name in tables.network.nodes for name in needed):
+    if not all(name in tables.network.nodes for name in needed):
         return None
     if tables.has_symbols(*criterion.subject.events, *step.evidence.events, *(term.value for term in fixed)):  # type: ignore[arg-type]
         return None
@@ -123,14 +123,15 @@ class _Formula:
         )
         if self.probability(strata, ()) == 0:
             return None
-        summands = self.back_door if criterion.kind == "back door" else self.front_door
+        summands = self.front_door if criterion.kind == "front door" else self.back_door
         divisor = summands(joined, causes, strata) if joined else ()
         if joined and sum_of(divisor) == 0:
             return None
         return Case(subject, joined, causes, strata, summands((*subject, *joined), causes, strata), divisor)
 
     def back_door(self, subject: Conditions, causes: Conditions, strata: Conditions) -> tuple[Summand, ...]:
-        return self.averaged(subject, causes, self.criterion.through, strata)
+        held = () if self.criterion.kind == "unaffected" else causes
+        return self.averaged(subject, held, self.criterion.through, strata)
 
     def front_door(self, subject: Conditions, causes: Conditions, strata: Conditions) -> tuple[Summand, ...]:
         def summand(mediators: tuple[Fixed, ...], weight: Real) -> Summand:

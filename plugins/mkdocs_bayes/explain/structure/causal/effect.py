@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.answer import conclusion_of
-from bayes_core.network.causal.effect import Effect, SummedInSymbols
+from bayes_core.network.causal.effect import Effect, SummedInSymbols, stands_alone
 from bayes_core.network.causal.identification import Criterion
 from bayes_core.network.queries.steps import Outcome
 from bayes_core.rounding import Real
@@ -24,7 +24,7 @@ def _effect(step: Effect, context: Context) -> Working:
     context = replace(context, model=step.intervention.model, query=step.intervention.query)
     if step.doing is None:
         return _in_symbols(step.formula, context)
-    answer = explain(step.doing, context) if isinstance(step.doing, Outcome) else Working()
+    answer = explain(step.doing, context) if stands_alone(step.doing) else Working()
     if step.impossible_to_see:
         conditions = listed(map(Math, context.tex.terms(step.intervention.as_seen.given)))
         return replace(answer, summary=[Paragraph(say("causality.impossible_to_see", conditions=conditions))])

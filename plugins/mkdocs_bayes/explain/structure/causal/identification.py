@@ -17,7 +17,6 @@ from mkdocs_bayes.explain.structure.criteria import Identity, doing, front_door_
 from mkdocs_bayes.explain.working import Context, Working, explain
 
 _MOST_SUMMANDS = 8
-_UNFOLDED_CASES = 1
 _MOST_CASES = 8
 
 
@@ -89,8 +88,8 @@ def _never_seen(step: NeverSeen, context: Context) -> Working:
 @explain.register
 def _evaluated(step: Evaluated, context: Context) -> Working:
     cases = [_case(step.criterion, case, context) for case in step.cases[:_MOST_CASES]]
-    body: list[Block] = [Paragraph(say("causality.observed_numbers")), *cases[0]]
-    if others := cases[_UNFOLDED_CASES:]:
+    body: list[Block] = [*[Paragraph(say("causality.observed_numbers"))] * context.first_time("observed"), *cases[0]]
+    if others := cases[1:]:
         summary = say("causality.other_cases", count=len(others))
         body.append(Details(summary, [block for case in others for block in case]))
     return Working(steps=[Step(say("causality.numbers_title"), body)])
@@ -122,6 +121,8 @@ def _sums(step: Criterion, identity: Identity, summands: Sequence[Summand]) -> l
         factors = [(identity.p(y, held, at(each)), identity.p(at(each))) for each in terms]
         return _sum(identity.p(y, doing(held)), factors, terms, identity.context)
 
+    if step.kind == "unaffected":
+        return [_sum(identity.left, [(identity.p(y), "")], summands, identity.context)]
     if step.kind == "back door":
         return [averaged(x, summands)]
     factors = [(identity.p(y, doing(at(each))), identity.p(at(each), x)) for each in summands]

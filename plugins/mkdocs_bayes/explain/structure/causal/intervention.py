@@ -9,7 +9,7 @@ from bayes_core.expressions import Number, State
 from bayes_core.network.causal.effect import OnCutGraph, SummedInSymbols
 from bayes_core.network.causal.intervention import Intervention
 from bayes_core.network.structure.naming import term_names
-from bayes_core.questions import Fixed, Marginals, Terms
+from bayes_core.questions import Fixed, Summary, Terms
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Row, Step, say
 from mkdocs_bayes.explain.graph import Marks, graph_figure
 from mkdocs_bayes.explain.listing import ends_of, hidden_causes, names, quotient
@@ -109,8 +109,9 @@ def _summed(step: SummedInSymbols, context: Context) -> Working:
 @explain.register
 def _on_cut_graph(step: OnCutGraph, context: Context) -> Working:
     cut, tex = step.intervention, _AfterIntervention(step.model, context.options)
-    # Its own record of what has been shown: the original model's working does not carry over.
-    working = explain_all(step.steps, Context(step.model, context.options, tex, cut.as_seen))
+    # The cut graph has been drawn already, beside the original.
+    options = replace(context.options, show=tuple(part for part in context.options.show if part != "graph"))
+    working = explain_all(step.steps, replace(context, model=step.model, options=options, tex=tex, query=cut.as_seen))
     body: list[Block] = []
     if context.first_time("the cut model's letter"):
         body.append(Paragraph(say("causality.cut_model", p=Math(_AFTER))))
@@ -125,7 +126,9 @@ def _on_cut_graph(step: OnCutGraph, context: Context) -> Working:
         remarks.insert(0, Paragraph(say("causality.uses_unobserved", names=names(hidden))))
     return replace(
         working,
-        graph=working.graph if isinstance(cut.query, Marginals) else (),
+        graph=(),
+        # A statistic has a plain headline, which states the question with its `do`.
+        result=() if isinstance(cut.query, Summary) else working.result,
         steps=[Step(say("causality.cut_model_title"), [*body, Formula(lines)]), *working.steps],
         remarks=remarks,
     )
