@@ -11,7 +11,7 @@ _WORDS = ("and", "for", "in", "not", "or", "propto", "vs")
 
 class BayesLexer(RegexLexer):
     name = "Bayes"
-    aliases = ("bayes",)
+    aliases = ("bayes", "bayes-source")  # A fence of the second name is highlighted, and not evaluated.
     filenames = ("*.bayes",)
 
     tokens: ClassVar = {  # type: ignore[misc]

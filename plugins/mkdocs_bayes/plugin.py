@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig, ValidationError
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority
-from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.files import File, Files
 from mkdocs.utils import get_relative_url
 
 from bayes_core.errors import BayesError
@@ -97,8 +97,7 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
         for name in assets.FILES:
             if _ASSETS + name not in files.src_uris:
-                source, inclusion = str(assets.FOLDER / name), InclusionLevel.NOT_IN_NAV
-                files.append(File.generated(config, _ASSETS + name, abs_src_path=source, inclusion=inclusion))
+                files.append(File.generated(config, _ASSETS + name, content=assets.published(name)))
         for file in files if self._dirty else ():
             # MkDocs takes a page for unchanged even when its data have changed.
             if file.dest_uri in self._reading_files:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from markdown import Extension, Markdown
 
+from mkdocs_bayes.extension import zensical
 from mkdocs_bayes.extension.conversion import Conversion
 from mkdocs_bayes.extension.headings import register_headings
 from mkdocs_bayes.extension.spots import register_spots
@@ -33,8 +34,8 @@ class BayesExtension(Extension):
         _register(Conversion(md, lambda: Evaluator(self._page(md)), alone=True))
 
     def _page(self, md: Markdown) -> Page:
-        if "rendering_context" in md.preprocessors:  # Zensical
-            context = vars(md.preprocessors["rendering_context"])
+        if zensical.CONTEXT in md.preprocessors:
+            context = vars(md.preprocessors[zensical.CONTEXT])
             root = Path(context["config"]["root_dir"]).absolute()
             path = root / context["config"]["docs_dir"] / context["page"].path
         elif "relpath" in md.treeprocessors:  # MkDocs

@@ -27,12 +27,10 @@ class Conversion:
         self.fragments: dict[int, Fragment] = {}
         self.finished = self.has_languages = False
         text = "\n".join(lines)
-        self.scanner = Scanner(
-            text,
-            true_lines(self.page.written or text, lines),
-            (*BUILT_IN, *self.page.site.settings.languages),
-            math=not self._site_has_math(),
-        )
+        # A page may have prose in a built-in language that its site leaves out.
+        self.languages = (*BUILT_IN, *self.page.site.settings.languages)
+        true_line = true_lines(self.page.written or text, lines)
+        self.scanner = Scanner(text, true_line, self.languages, math=not self._site_has_math())
         lines = self.scanner.run().split("\n")
         self.spots = self.scanner.spots
         self.live = set(range(len(self.spots)))

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from bayes_core.errors import did_you_mean
 from mkdocs_bayes.extension.conversion import Conversion
-from mkdocs_bayes.language.catalogue import BUILT_IN
+from mkdocs_bayes.page.fragments import Fragment
 from mkdocs_bayes.page.scan import TOKEN
 from mkdocs_bayes.render.markup import LANGUAGE_CLASS
+
+FOOTNOTES = "div[@class='footnote']/ol"
 
 
 def gather_languages(conversion: Conversion, root: Element) -> None:
@@ -17,6 +20,7 @@ def gather_languages(conversion: Conversion, root: Element) -> None:
     if not any(spot.kind == "language" for spot in conversion.spots):
         return
     blocks = [block for parent in list(root.iter()) for block in _wrap(conversion, parent)]
+    _wrap_in_text(conversion, root)
     for number in conversion.live:
         _mark_stray(conversion, number)
     published = [catalogue.language for catalogue in conversion.page.site.catalogues]
@@ -32,7 +36,6 @@ def gather_languages(conversion: Conversion, root: Element) -> None:
 
 
 def _wrap(conversion: Conversion, parent: Element) -> list[tuple[Element, Element]]:
-    known = (*BUILT_IN, *conversion.page.site.settings.languages)
     kept: list[Element] = []
     blocks = []
     opened: tuple[int, int] | None = None
@@ -44,7 +47,7 @@ def _wrap(conversion: Conversion, parent: Element) -> list[tuple[Element, Elemen
         elif match and kind == "language end" and opened:
             (number, position), opened = opened, None
             conversion.live.discard(int(match[1]))
-            if (code := conversion.spots[number].text) in known:
+            if (code := conversion.spots[number].text) in conversion.languages:
                 conversion.live.discard(number)
                 block = Element("div", {"class": LANGUAGE_CLASS, "lang": code})
                 block.extend(kept[position + 1 :])
@@ -57,9 +60,35 @@ def _wrap(conversion: Conversion, parent: Element) -> list[tuple[Element, Elemen
     return blocks
 
 
+def _wrap_in_text(conversion: Conversion, root: Element) -> None:
+    """In raw HTML, and in an element that Markdown reads as one line, there are no paragraphs to wrap."""
+    if not any(conversion.spots[number].kind == "language" for number in conversion.live):
+        return
+    for element in root.iter():
+        element.text = element.text and _with_spans(conversion, element.text)
+        element.tail = element.tail and _with_spans(conversion, element.tail)
+    raw = conversion.md.htmlStash.rawHtmlBlocks
+    raw[:] = [_with_spans(conversion, html) if isinstance(html, str) else html for html in raw]
+
+
+def _with_spans(conversion: Conversion, text: str) -> str:
+    published = [catalogue.language for catalogue in conversion.page.site.catalogues]
+    marks = [match for match in TOKEN.finditer(text) if conversion.spot(match).kind.startswith("language")]
+    for opening, closing in reversed(list(pairwise(marks))):
+        code = conversion.spot(opening).text
+        if code in conversion.languages and conversion.spot(closing).kind == "language end":
+            conversion.live -= {int(opening[1]), int(closing[1])}
+            content = text[opening.end() : closing.start()] if code in published else ""
+            if content and len(published) > 1:
+                tags = (f'<span class="{LANGUAGE_CLASS}" lang="{code}">', "</span>")
+                content = content.join(conversion.add(Fragment(tag), "") for tag in tags)
+            text = text[: opening.start()] + content + text[closing.end() :]
+    return text
+
+
 def _mark_stray(conversion: Conversion, number: int) -> None:
     spot, languages = conversion.spots[number], conversion.page.site.settings.languages
-    if spot.kind == "language" and spot.text not in (*BUILT_IN, *languages):
+    if spot.kind == "language" and spot.text not in conversion.languages:
         cause, hint = f"{spot.text} is not one of the site's languages", did_you_mean(spot.text, languages)
     elif spot.kind == "language":
         cause = f"this {spot.text} block is never closed"
@@ -71,7 +100,7 @@ def _mark_stray(conversion: Conversion, number: int) -> None:
 
 def _footnotes(root: Element, blocks: list[Element]) -> list[tuple[Element, Element]]:
     """A footnote that is cited in one language alone has that language."""
-    notes = root.find("div[@class='footnote']/ol")
+    notes = root.find(FOOTNOTES)
     if notes is None:
         return []
     everything, marked = "".join(root.itertext()), []

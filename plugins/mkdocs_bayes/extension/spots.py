@@ -12,10 +12,12 @@ from markdown.util import AtomicString, code_escape
 
 from bayes_core.errors import BayesError
 from mkdocs_bayes.extension.conversion import Conversion
-from mkdocs_bayes.extension.languages import gather_languages
+from mkdocs_bayes.extension.languages import FOOTNOTES, gather_languages
+from mkdocs_bayes.extension.zensical import CONTEXT, uncached
 from mkdocs_bayes.page.scan import END, START, TOKEN
 from mkdocs_bayes.page.search import wrapped
 from mkdocs_bayes.page.site import listing
+from mkdocs_bayes.render.assets import inline_assets
 
 _LITERAL = ("code", "pre", "script", "style", "textarea")
 _STANDS_ALONE = ("block", "fault", "language", "language end")
@@ -84,6 +86,7 @@ class _Separate(BlockProcessor):
 def _evaluate(conversion: Conversion, root: Element) -> None:
     if conversion.spots:
         _restore_literals(conversion, root)
+        _move_backlinks(conversion, root)
         cited_at = _citations(conversion, root)
         gather_languages(conversion, root)
         conversion.evaluate(cited_at)
@@ -105,10 +108,20 @@ def _restore_literals(conversion: Conversion, root: Element) -> None:
             element.text = AtomicString(TOKEN.sub(source, element.text))
 
 
+def _move_backlinks(conversion: Conversion, root: Element) -> None:
+    """Markdown puts a footnote's link back in its last paragraph, which may be a block's token."""
+    for note in root.iterfind(FOOTNOTES + "/li[p]"):
+        last = note[-1]
+        if (match := TOKEN.match(last.text or "")) and len(last) and conversion.spot(match).kind in _STANDS_ALONE:
+            alone = Element("p")
+            alone.text, last.text = match[0], match.string[match.end() :]
+            note.insert(len(note) - 1, alone)
+
+
 def _citations(conversion: Conversion, root: Element) -> dict[int, int | None]:
     """For each spot in a footnote with no block of its own, the line where that footnote is cited."""
     cited_at = {}
-    for note in root.iterfind("div[@class='footnote']/ol/li"):
+    for note in root.iterfind(FOOTNOTES + "/li"):
         numbers = [int(number) for number in TOKEN.findall("".join(note.itertext()))]
         if numbers and all(conversion.spots[number].kind != "block" for number in numbers):
             cited_at |= dict.fromkeys(numbers, conversion.scanner.line_of(f"[^{note.attrib['id'][3:]}]"))
@@ -137,12 +150,11 @@ class _Fill(Postprocessor):
     def run(self, text: str) -> str:
         conversion = self._conversion
         filled = _IN_OUTPUT.sub(self._html, text) if START in text else text
-        if conversion.alone and conversion.finished and (conversion.fragments or conversion.has_languages):
-            from mkdocs_bayes.render.assets import inline_assets
-
-            assets = inline_assets(conversion.page.site.catalogues, font="<math" in filled)
-            return f"{assets}\n{filled}"
-        return filled
+        if not (conversion.alone and conversion.finished and (conversion.fragments or conversion.has_languages)):
+            return filled
+        site = conversion.page.site
+        html = f"{inline_assets(site.catalogues, font='<math' in filled)}\n{filled}"
+        return uncached(html, site.root) if site.used and CONTEXT in self.md.preprocessors else html
 
     def _html(self, match: re.Match[str]) -> str:
         conversion, number = self._conversion, int(match[1] or match[2])

@@ -31,8 +31,6 @@ def read_catalogue(language: str, file: str, files: ProjectFiles) -> Mapping[str
         if language not in BUILT_IN and _NAME not in own:
             hint = 'Put name = "…" under [terms], as the language calls itself.'
             raise SettingsError(f"the catalogue for {language} does not name its language", hint=hint)
-    if language not in BUILT_IN:
-        return {**base, **own}
     terms = {term: own.get(key, term) for key, term in base.items() if key.startswith("terms.") and key != _NAME}
     rewrite = rewriter(language, terms)
     return {key: own.get(key) or rewrite(sentence) for key, sentence in base.items()}

@@ -87,6 +87,8 @@ def _english(changes: Mapping[str, str]) -> Rewrite:
 
 
 def _plural(term: str) -> str:
+    if not term[-1].isascii():
+        return term
     for ending, plural in (("criterion$", "criteria"), ("sis$", "ses"), ("(?<=[^aeiou])y$", "ies")):
         if re.search(ending, term):
             return re.sub(ending, plural, term)

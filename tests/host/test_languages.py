@@ -1,0 +1,130 @@
+import re
+
+import pytest
+
+from host.sites import HANGUL, convert, failure, fence, indented, model, places, text_of
+
+BOTH = "/// ko\n안녕\n///\n/// en\nHello\n///\n"
+
+
+def spans(html):
+    return re.findall(r'<span class="bayes-l[^"]*" lang="(\w+)">(.*?)</span>', html)
+
+
+def blocks(html):
+    found = re.findall(r'<div class="bayes-l" lang="(\w+)">(.*?)</div>', html, re.DOTALL)
+    return [(code, text_of(content)) for code, content in found]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BOTH,
+        "before\n" + BOTH + "after",
+        BOTH.replace("\n", "\n\n"),
+        "!!! note\n" + indented(BOTH),
+        "- item\n" + indented(BOTH),
+        "1. item\n\n" + indented(BOTH),
+        indented(BOTH, "> "),
+        "text[^a]\n\n[^a]:\n" + indented(BOTH),
+        f"/// note\n{BOTH}///\n",
+        f'<div class="grid" markdown>\n{BOTH}</div>\n',
+        f'<div class="grid cards" markdown>\n\n-   card\n\n{indented(BOTH)}\n</div>\n',
+        f"//// note\n\ntext\n\n{BOTH}\n////\n",
+    ],
+)
+def test_prose_goes_in_a_block_for_each_language(text):
+    html = convert(text)
+    assert blocks(html) == [("ko", "안녕"), ("en", "Hello")]
+    assert "///" not in html
+
+
+@pytest.mark.parametrize("attribute", ["", ' markdown="span"'])
+def test_language_blocks_work_where_markdown_makes_no_paragraphs(attribute):
+    text = f"<figure{attribute}>\n<figcaption{attribute}>\n{BOTH}</figcaption>\n</figure>"
+    assert re.findall(r'lang="(\w+)">\s*(\w+)\s*</span>', convert(text)) == [("ko", "안녕"), ("en", "Hello")]
+    assert text_of(convert(text, language="en")) == "Hello"
+
+
+def test_a_language_block_holds_any_markdown():
+    html = convert("/// en\n- one\n\n    two\n/// note\nthree\n///\n!!! tip\n    four\n///\nfive")
+    assert html.count('class="admonition ') == 2
+    assert "<li>" in html
+    assert html.endswith("</div>\n</div>\n<p>five</p>")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [("# T\n\n/// ko\n안녕\n", 3), ("/// ko\n안녕\n/// en\nHello\n///\n", 1), ("/// ko\n/// note\ntext\n///\n", 1)],
+)
+def test_an_unclosed_block_is_an_error(text, line):
+    message = failure(text)
+    assert places(message) == [f"<text>:{line}"]
+    assert "never closed" in message
+
+
+def test_a_mistyped_language_is_one_error():
+    message = failure("/// kr\n안녕\n///\n")
+    assert places(message) == ["<text>:1"]
+    assert "Did you mean ko?" in message
+
+
+def test_a_language_block_in_code_is_an_example():
+    assert text_of(convert("    /// ko\n    안녕\n\n```\n/// en\n```")) == "/// ko 안녕 /// en"
+
+
+def test_a_heading_is_split_across_markup_but_never_in_code():
+    assert spans(convert("# **도둑 // Burglar** alarm")) == [
+        ("ko", "<strong>도둑</strong>"),
+        ("en", "<strong>Burglar</strong> alarm"),
+    ]
+    assert spans(convert("# `a // b` 연산 // The `a // b` operator")) == [
+        ("ko", "<code>a // b</code> 연산"),
+        ("en", "The <code>a // b</code> operator"),
+    ]
+
+
+def test_other_titles_are_split_and_prose_is_not():
+    html = convert('!!! note "가 // a"\n    7 // 2\n\n=== "나 // b"\n    x\n\n| 다 // c |\n| - |\n| 9 // 2 |')
+    assert [text for _, text in spans(html)] == ["가", "a", "나", "b", "다", "c"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"language": "en"}, {"language": "ko"}])
+def test_ids_keep_their_letters_and_are_the_same_in_each_language(settings):
+    html = convert("# 도둑 경보 // Alarm\n## 우도\n## Café\n## 셋 // Three {#own}", **settings)
+    assert re.findall(r'id="([^"]*)"', html) == ["도둑-경보-alarm", "우도", "cafe", "own"]
+
+
+def test_one_language_can_be_published_alone():
+    block = fence(f"title: 경보 // Alarm\nlabel B: 도둑 // Burglary\n{model()}P(B | A)")
+    html = convert(f"# 제목 // Title {{#t}}\n\n{BOTH}\n{block}", language="en")
+    assert not HANGUL.search(html)
+    assert "bayes-l" not in re.findall(r"[\w-]+", html)
+    assert all(word in text_of(html) for word in ("Title", "Hello", "Alarm", "Burglary"))
+
+
+def test_a_site_with_one_language_splits_no_heading_and_shows_no_korean():
+    block = fence(f"label B: 도둑 // Burglary\n{model()}P(B | A)")
+    html = convert(f"# a // b\n\n{BOTH}\n{block}", languages=["en"])
+    assert '<h1 id="a-b">a // b</h1>' in html
+    assert "Burglary" in html
+    assert not HANGUL.search(html)
+
+
+def test_translations_follow_the_order_of_the_languages():
+    assert spans(convert("# Title // 제목", languages=["en", "ko"])) == [("en", "Title"), ("ko", "제목")]
+
+
+def test_a_footnote_has_the_language_that_cites_it():
+    text = "/// ko\n가[^k]\n///\n/// en\na[^e]\n///\n\n[^k]: 주석\n[^e]: note\n"
+    assert re.findall(r'<li class="bayes-l" id="fn:\w" lang="(\w+)" value="(\d)"', convert(text)) == [
+        ("ko", "1"),
+        ("en", "2"),
+    ]
+    alone = convert(text, language="en")
+    assert not HANGUL.search(alone)
+    assert re.search(r'href="#fn:e">(\d)<', alone)[1] == re.search(r'value="(\d)"', alone)[1]
+
+
+def test_a_block_in_an_unpublished_language_is_still_checked():
+    assert places(failure(f"/// ko\n{fence('P(B) = 2')}///\n", language="en")) == ["<text>:3"]
