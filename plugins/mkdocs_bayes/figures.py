@@ -129,7 +129,7 @@ class Node:
 class Edge:
     source: str
     target: str
-    style: Literal["plain", "cut", "bidirected", "open", "blocked"] = "plain"
+    style: Literal["plain", "cut", "open", "blocked"] = "plain"
     bidirected: bool = False
 
 

@@ -1,11 +1,13 @@
 """How a page is laid out in Chromium, and whether everyone can read it."""
 
+import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from mkdocs_bayes import document as d
 from mkdocs_bayes.render.markup import concatenated
 from mkdocs_bayes.render.prose import prose_math
-from render.samples import derivation, gallery, rendered
+from render.samples import alone, derivation, gallery, rendered
 
 EVERYTHING = rendered(derivation()) + rendered(gallery(), prefix="g")
 OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = true)"
@@ -89,3 +91,21 @@ def test_an_authors_long_formula_stays_on_the_page(visit, display):
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     scrolling = "all => all.filter(each => each.scrollWidth > each.clientWidth).length"
     assert page.eval_on_selector_all(".bayes-formula, .bayes-wide", scrolling) == 1
+
+
+def test_decimal_points_line_up_in_a_column(visit):
+    table = d.Table(["n", "p"], [["a", d.Math(number)] for number in ("0.5", "0.00125", "0")])
+    assert np.ptp(lefts(visit(rendered(alone(table))), "td mn")) < 0.5
+
+
+def test_no_line_starts_with_the_comma_after_a_formula(visit):
+    page = visit(rendered(alone(d.Paragraph(d.listed(d.Math(f"X_{{{n}}}" * (1 + n % 3)) for n in range(150))))))
+    commas = page.eval_on_selector_all(
+        ".bayes math",
+        """all => all.slice(0, -1).map(math => {
+            const comma = new Range();
+            comma.selectNode(math.nextSibling);
+            return comma.getClientRects()[0].left - math.getBoundingClientRect().right;
+        })""",
+    )
+    assert min(commas) >= 0

@@ -118,14 +118,14 @@ def test_printing_opens_working_but_no_solution_even_if_the_theme_opens_all(visi
         addEventListener('beforeprint', () => document.querySelectorAll('details').forEach(each => each.open = true))
     </script>""")
     page = visit(BODY + theme)
-    folds = "[...document.querySelectorAll('details')].map(each => each.open)"
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.evaluate(folds) == [True, False]
-    page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert page.evaluate(folds) == [False, False]
     page.emulate_media(media="print")
+    expect(page.locator("#b-1-2")).to_be_visible()
+    expect(page.get_by_text("forty-two")).to_be_hidden()
     expect(page.locator(".bayes-figure")).to_have_css("break-inside", "avoid")
     expect(page.locator(".bayes-switch")).to_be_hidden()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert page.locator("details[open]").count() == 0
 
 
 def test_what_is_too_wide_scrolls_by_keyboard(visit):

@@ -136,11 +136,12 @@
   addEventListener("pointerover", offer);
   addEventListener("focusin", offer);
 
-  // Material opens every fold for print, so they are noted before it does and set after.
-  let shut = [];
-  addEventListener("beforeprint", () => (shut = all(".bayes-fold:not([open])")));
-  addEventListener("afterprint", () => shut.forEach((fold) => (fold.open = false)));
-  const unfold = () => shut.forEach((fold) => (fold.open = fold.matches(".bayes-working")));
+  // Material opens every fold for print, so the stylesheet hides the solutions that were shut.
+  const unfold = (open) => all(open ? ".bayes-fold:not([open])" : ".bayes-shut").forEach((fold) => {
+    fold.open = fold.classList.toggle("bayes-shut", open);
+  });
+  addEventListener("beforeprint", () => unfold(true));
+  addEventListener("afterprint", () => unfold(false));
 
   // What scrolls or can be copied takes a tab stop.
   const watcher = new ResizeObserver((entries) => entries.forEach(({ target }) => {
@@ -183,7 +184,6 @@
     all(".bayes-controls").forEach(vary);
     titles = document.title.split(" // ");
     if (languages[1] && !switcher?.isConnected) addSwitch();
-    addEventListener("beforeprint", unfold);
     choose(choice);
     follow();
   }

@@ -31,6 +31,7 @@ _OPERATOR = re.compile(r"<mo(?: [^>]*)?>([^<]*)</mo>")
 _RELATIONS = frozenset(("=", "≈", "∝", "∼", "≠", "≡", "≤", "≥", "&lt;", "&gt;", "⇒", "⟹", "⇔", "⟺", "∵", "∴"))
 _BREAKS_BEFORE = _RELATIONS | {"+", "−", "×", "⋅", "·"}
 _BRACKET = re.compile(r'<mo stretchy="false"[^>]*>(?:([(\[{])|[)\]}])<')
+_WITH_NEIGHBOURS = re.compile(rf"(\(?)<math {NO_SEARCH}>[^<]*(?:<(?!/math>)[^<]*)*</math>([가-힣]{{0,4}}[,.:;?!)]*)")
 
 
 @cache
@@ -71,6 +72,15 @@ def math_element(content: str) -> Markup:
 @lru_cache(maxsize=4096)
 def inline_math(tex: str) -> Markup:
     return Markup("".join(map(math_element, wrapped(mathml(tex)))))
+
+
+def glued(html: str) -> Markup:
+    """Keeps a formula on one line with its brackets, punctuation or particle, which a browser would part from it."""
+    if "<math" in html:
+        html = _WITH_NEIGHBOURS.sub(
+            lambda m: f'<span class="bayes-glued">{m[0]}</span>' if m[1] or m[2] else m[0], html
+        )
+    return Markup(html)
 
 
 @lru_cache(maxsize=4096)

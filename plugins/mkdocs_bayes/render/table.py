@@ -6,37 +6,67 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 
 from markupsafe import Markup, escape
 
-from mkdocs_bayes.document import Inline, Table
+from mkdocs_bayes.document import Inline, Joined, Math, Table
 from mkdocs_bayes.render.lettering import math_spans
 from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, element
 from mkdocs_bayes.render.wording import Wording
 
+_DIGIT_WIDTH, _POINT_WIDTH = 0.495, 0.245
+_DECIMAL = re.compile(r"(?:\\approx\s*)?-?\d+(?:\.(\d+))?")
 _MATH = re.compile(r"<math([^>]*)>(.*?)</math>", re.DOTALL)
 _WORD_OUTSIDE_TAGS = re.compile(r"(?:^|>)[^<]*[^<\s]")
 
 
 def table_html(table: Table, wording: Wording) -> Markup:
-    def row(cells: Sequence[Inline], opening: str = "<tr>") -> str:
-        shown = [wording.inline(cell) for cell in cells]
-        names = (_header(cell, 'scope="row"') for cell in shown[: table.row_headers])
-        return "".join((opening, *names, *(f"<td>{cell}</td>" for cell in shown[table.row_headers :]), "</tr>"))
+    columns = list(zip_longest(*table.rows, *[table.footer] * bool(table.footer), fillvalue=""))
+    worded = [number < table.row_headers or _is_words(column) for number, column in enumerate(columns)]
+    sides = [' class="bayes-words"' * each for each in worded] + [""] * len(table.header)
+    rows = list(zip(*(map(wording.inline, _on_the_point(column)) for column in columns), strict=True))
 
-    head = "".join(
-        _header(wording.inline(cell), 'scope="col"' + ' class="bayes-name"' * (column < table.row_headers))
-        for column, cell in enumerate(table.header)
-    )
+    def row(cells: Sequence[Markup], opening: str = "<tr>") -> str:
+        shown = (
+            _header(cell, 'scope="row"') if number < table.row_headers else f"<td{sides[number]}>{cell}</td>"
+            for number, cell in enumerate(cells)
+        )
+        return f"{opening}{''.join(shown)}</tr>"
+
+    head = "".join(_header(wording.inline(cell), f'scope="col"{sides[n]}') for n, cell in enumerate(table.header))
     body = "".join(
         row(cells, '<tr class="bayes-stressed">' if number in table.stressed else "<tr>")
-        for number, cells in enumerate(table.rows)
+        for number, cells in enumerate(rows[: len(table.rows)])
     )
     parts = f"<thead><tr>{head}</tr></thead>" * bool(head) + f"<tbody>{body}</tbody>"
-    parts += f"<tfoot>{row(table.footer)}</tfoot>" if table.footer else ""
+    parts += f"<tfoot>{row(rows[-1])}</tfoot>" if table.footer else ""
     caption = "" if table.caption is None else element("caption", {}, wording.inline(table.caption))
     attributes: Attributes = {NO_SEARCH: True, "class": "bayes-table", "data-mark": table.mark}
     return element("div", {"class": "bayes-scroll"}, element("table", attributes, caption, Markup(parts)))
+
+
+def _is_words(column: Sequence[Inline]) -> bool:
+    """Words are set flush left, and numbers flush right."""
+    return not any(isinstance(cell, Math | Joined) or (isinstance(cell, str) and cell[:1].isdigit()) for cell in column)
+
+
+def _on_the_point(column: Sequence[Inline]) -> Sequence[Inline]:
+    """Pads a column of decimals on the right, so that their points line up."""
+    decimals = {
+        cell: _POINT_WIDTH * bool(number[1]) + _DIGIT_WIDTH * len(number[1] or "")
+        for cell in column
+        if isinstance(cell, Math) and (number := _DECIMAL.fullmatch(cell.tex))
+    }
+    if len(set(decimals.values())) < 2 or any(isinstance(cell, Math) and cell not in decimals for cell in column):
+        return column
+    widest = max(decimals.values())
+    return [
+        Math(rf"{cell.tex}\hspace{{{widest - decimals[cell]:.2f}em}}")
+        if isinstance(cell, Math) and decimals[cell] < widest
+        else cell
+        for cell in column
+    ]
 
 
 @lru_cache(maxsize=1024)

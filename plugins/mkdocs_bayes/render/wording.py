@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from mkdocs_bayes.document import Inline, Math
 from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.markup import element, in_languages
-from mkdocs_bayes.render.math import inline_math
+from mkdocs_bayes.render.math import glued, inline_math
 
 Runs = tuple[str | Math, ...]
 
@@ -38,6 +38,6 @@ class Wording:
 
     def _each(self, inline: Inline) -> list[tuple[str, Markup]]:
         return [
-            (language, Markup("".join([inline_math(run.tex) if type(run) is Math else escape(run) for run in runs])))
+            (language, glued("".join([inline_math(run.tex) if type(run) is Math else escape(run) for run in runs])))
             for language, runs in wordings(inline, self.catalogues)
         ]
