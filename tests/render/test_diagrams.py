@@ -72,7 +72,7 @@ def test_a_letter_is_set_as_mathematics(name, index, expected):
     assert [span.text for span in symbol_spans(name, index)] == expected
 
 
-@pytest.mark.parametrize("name", ["Rain", "비", "<5", "7"])
+@pytest.mark.parametrize("name", ["Rain", "비", "<5", "7", "R_LEFT_ARM"])
 def test_a_word_is_not(name):
     assert symbol_spans(name, "") is None
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 
 from markupsafe import Markup
 
 from mkdocs_bayes.document import Inline, say
 from mkdocs_bayes.figures import Diagram, Edge, Node
+from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.diagram_layout import PLATE_TEXT_SIZE, lay_out_diagram, midpoint
 from mkdocs_bayes.render.graph_layout import Box, Point, Route
 from mkdocs_bayes.render.legend import legend_html
@@ -29,7 +32,14 @@ def edge_mark(one: str, other: str) -> str:
 
 def diagram_html(diagram: Diagram, wording: Wording) -> tuple[Markup, Markup]:
     """The picture, which shrinks until its text is 11 px and then scrolls, and its legend."""
-    layout = lay_out_diagram(diagram, wording.catalogues)
+    nodes = tuple(replace(node, bars=tuple(node.bars)) if node.bars != () else node for node in diagram.nodes)
+    return _drawn(Diagram(nodes, tuple(diagram.edges), tuple(diagram.plates), diagram.legend), wording.catalogues)
+
+
+@lru_cache(maxsize=128)
+def _drawn(diagram: Diagram, catalogues: tuple[Catalogue, ...]) -> tuple[Markup, Markup]:
+    """Cached, since a course comes back to a few networks again and again."""
+    layout = lay_out_diagram(diagram, catalogues)
     bounds, centres, routes, boxes = layout.placement
     width, height = math.ceil(bounds.right - bounds.left), math.ceil(bounds.bottom - bounds.top)
     attributes = {
@@ -40,7 +50,7 @@ def diagram_html(diagram: Diagram, wording: Wording) -> tuple[Markup, Markup]:
     plates = (_plate(box, label) for label, pieces in zip(layout.plate_labels, boxes, strict=True) for box in pieces)
     edges = (_edge(e, route, edge_mark(e.source, e.target)) for e, route in zip(diagram.edges, routes, strict=True))
     picture = element("svg", attributes, *plates, *edges, *map(_node, diagram.nodes, layout.faces, centres))
-    return picture, legend_html(_legend(diagram), wording)
+    return picture, legend_html(_legend(diagram), Wording(catalogues))
 
 
 def _legend(diagram: Diagram) -> Iterator[tuple[str, Inline]]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from mkdocs_bayes.document import Formula, Line, Math, Piece
 from mkdocs_bayes.render.markup import element
-from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_element, mathml, wrapped
+from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_elements, mathml, wrapped
 from mkdocs_bayes.render.wording import Wording
 
 
@@ -23,7 +24,11 @@ class SetLine(NamedTuple):
 
 def formula_html(formula: Formula, wording: Wording) -> Markup:
     lines = [
-        SetLine(wrapped(mathml(line.left, True)) if line.left else (), _right_side(line), _reason(line, wording))
+        SetLine(
+            wrapped(mathml(line.left, True)) if line.left else (),
+            _right_side(line.relation, *line.pieces),
+            _reason(line, wording),
+        )
         for line in formula.lines
     ]
     return aligned_html(lines, formula_tex(formula), "bayes-formula")
@@ -38,8 +43,7 @@ def aligned_html(lines: Sequence[SetLine], tex: str, kind: str) -> Markup:
     elif left + right > PHONE_WIDTH or any(line.aside for line in lines):
         kind += " bayes-long"
     rows = "".join(
-        f"<span><span>{''.join(map(math_element, line.left))}</span>"
-        f"<span>{''.join(map(math_element, line.right))}{line.aside or ''}</span></span>"
+        f"<span><span>{math_elements(line.left)}</span><span>{math_elements(line.right)}{line.aside or ''}</span></span>"
         for line in lines
     )
     return element("span", {"class": kind, "data-tex": tex}, Markup(rows))
@@ -53,9 +57,10 @@ def _reason(line: Line, wording: Wording) -> Markup | None:
     return None if line.reason is None else aside("∵\u00a0", wording.inline(line.reason))
 
 
-def _right_side(line: Line) -> list[str]:
+@lru_cache(maxsize=2048)
+def _right_side(relation: str, *pieces: str | Piece) -> tuple[str, ...]:
     runs: list[str] = []
-    for piece in line.pieces:
+    for piece in pieces:
         tex = piece if isinstance(piece, str) else piece.tex
         # The empty group keeps a leading plus or minus an operator.
         content = mathml("{}" + tex if runs and tex.lstrip().startswith(("+", "-", "\\")) else tex, True)
@@ -64,9 +69,9 @@ def _right_side(line: Line) -> list[str]:
             attributes = {"class": "bayes-underlined" * piece.underlined, "data-mark": piece.mark}
             parts = tuple(element("mrow", attributes, Markup(part)) for part in parts)
         runs.extend(parts)
-    if line.relation:
-        runs[:1] = ["".join([mathml(f"{{}}{line.relation}{{}}", True).replace("<mrow></mrow>", ""), *runs[:1]])]
-    return runs
+    if relation:
+        runs[:1] = ["".join([mathml(f"{{}}{relation}{{}}", True).replace("<mrow></mrow>", ""), *runs[:1]])]
+    return tuple(runs)
 
 
 def formula_tex(formula: Formula) -> str:

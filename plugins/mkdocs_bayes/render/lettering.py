@@ -35,10 +35,14 @@ def width(spans: Spans, size: float) -> float:
     return sum(sum(map(_advance, span.text)) * (TEXT_SIZE if span.level else size) for span in spans)
 
 
+def _is_wide(character: str) -> bool:
+    return unicodedata.east_asian_width(character) in ("W", "F")
+
+
 def _advance(character: str) -> float:
     if unicodedata.combining(character):
         return 0
-    if unicodedata.east_asian_width(character) in "WF" or character in "mwMW%@…":
+    if _is_wide(character) or character in "mwMW%@…":
         return 1
     if character in " .,:;'′|!iljI()":
         return 0.33
@@ -63,7 +67,8 @@ def symbol_spans(name: str, index: str) -> Spans | None:
     base, indices, marks = split_name(name)
     head, _, tail = base.partition("_")
     letter, *accents = list(unicodedata.normalize("NFD", head) or " ")
-    if not all(map(unicodedata.combining, accents)) or not letter.isalpha() or _advance(letter) == 1 > letter.isascii():
+    is_letter = letter.isalpha() and all(map(unicodedata.combining, accents)) and not _is_wide(letter)
+    if not is_letter or (head != base and not tail.isalnum()):
         return None
     below = ",".join(filter(None, (tail, *indices, index)))
     spans = (Span(italic(letter) + "".join(accents), True), Span(with_italics(below), True, -1))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from html import escape
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 LANGUAGE_CLASS = "bayes-l"
 ALTERNATIVE_CLASS = "bayes-alt"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from markupsafe import Markup
@@ -65,13 +65,13 @@ def _with_plain_brackets(tex: str) -> str:
     return tex
 
 
-def math_element(content: str) -> Markup:
-    return Markup(f"<math {NO_SEARCH}>{content}</math>")
+def math_elements(runs: Iterable[str]) -> Markup:
+    return Markup("".join([f"<math {NO_SEARCH}>{run}</math>" for run in runs]))
 
 
 @lru_cache(maxsize=4096)
 def inline_math(tex: str) -> Markup:
-    return Markup("".join(map(math_element, wrapped(mathml(tex)))))
+    return math_elements(wrapped(mathml(tex)))
 
 
 def glued(html: str) -> Markup:

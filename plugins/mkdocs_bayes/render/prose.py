@@ -11,7 +11,7 @@ from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError
 from mkdocs_bayes.render.formula import SetLine, aligned_html, aside
 from mkdocs_bayes.render.markup import element
-from mkdocs_bayes.render.math import children, inline_math, inside, length, math_element, mathml, wrapped
+from mkdocs_bayes.render.math import children, inline_math, inside, length, math_elements, mathml, wrapped
 
 _DISPLAY_ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{(align|gather|equation|multline|eqnarray|split)\*?\}")
 _UNNUMBERED = {"align": "aligned", "gather": "gathered", "equation": "gathered", "multline": "gathered"}
@@ -99,6 +99,6 @@ def _line(left: str, right: str) -> SetLine:
             rest = "".join(parts[index + 1 :])
             while rest.startswith(_SPACE):
                 rest = rest.removeprefix(_SPACE)
-            start, remark = "".join(parts[:index]), aside(*map(math_element, wrapped(rest)))
+            start, remark = "".join(parts[:index]), aside(math_elements(wrapped(rest)))
             break
     return SetLine(wrapped(left) if left else (), wrapped(start) if start else (), remark)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from markupsafe import Markup, escape
 
@@ -22,22 +23,26 @@ def wordings(inline: Inline, catalogues: Sequence[Catalogue]) -> list[tuple[str,
 
 class Wording:
     def __init__(self, catalogues: Sequence[Catalogue]) -> None:
-        self.catalogues = catalogues
+        self.catalogues = tuple(catalogues)
 
     def inline(self, inline: Inline) -> Markup:
         if isinstance(inline, str):
             return escape(inline)
         if isinstance(inline, Math):
             return inline_math(inline.tex)
-        each = self._each(inline)
-        return in_languages(each) if len(each) > 1 else each[0][1]
+        return _worded(inline, self.catalogues, "span")
 
     def paragraph(self, inline: Inline) -> Markup:
-        each = self._each(inline)
-        return in_languages(each, "p") if len(each) > 1 else element("p", {}, each[0][1])
+        return _worded(inline, self.catalogues, "p")
 
-    def _each(self, inline: Inline) -> list[tuple[str, Markup]]:
-        return [
-            (language, glued("".join([inline_math(run.tex) if type(run) is Math else escape(run) for run in runs])))
-            for language, runs in wordings(inline, self.catalogues)
-        ]
+
+@lru_cache(maxsize=2048)
+def _worded(inline: Inline, catalogues: tuple[Catalogue, ...], tag: str) -> Markup:
+    """Cached, since most of a site's sentences recur from block to block."""
+    each = [
+        (language, glued("".join([inline_math(run.tex) if type(run) is Math else escape(run) for run in runs])))
+        for language, runs in wordings(inline, catalogues)
+    ]
+    if len(each) > 1:
+        return in_languages(each, tag)
+    return each[0][1] if tag == "span" else element(tag, {}, each[0][1])
