@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
 from bayes_core.answer import NamedDistribution, Step
-from bayes_core.expressions import Expr
+from bayes_core.expressions import Expr, Name
 from bayes_core.model import Model
 from bayes_core.rounding import Real
 from bayes_core.updating.univariate import Floats, Univariate
@@ -30,11 +32,13 @@ class Setting:
     fixes, as in P(X | θ=0.5), is one of them. Each variable is observed (it is in `model.data`), an unknown, or future.
     `unknowns` are continuous: those that the data depend on, and any without parents that the question needs.
     `future` variables have no data below them. A method ignores them until one is asked for.
+    `reserved` names every variable of the block, so that a method's own symbols can avoid them.
     """
 
     model: Model
     unknowns: tuple[str, ...]
     future: tuple[str, ...] = ()
+    reserved: tuple[str, ...] = ()
 
     @property
     def observed(self) -> tuple[str, ...]:
@@ -88,6 +92,12 @@ class Belief(ABC):
     def probability(self, event: Expr) -> Worked[Outcome]:
         """Asked first. If it fails, the solver reads an event in one quantity from the `marginal` of that."""
         raise NoClosedFormError
+
+    def spread(self, names: Sequence[str], level: Fraction) -> list[tuple[float, ...]]:
+        """Each name's median between the ends of its equal-tailed interval, as closely as a plot needs them."""
+        levels = (float(1 - level) / 2, 0.5, float(1 + level) / 2)
+        marginals = (self.marginal(Name(name)).value for name in names)
+        return [tuple(float(marginal.quantile(each)) for each in levels) for marginal in marginals]
 
     def joint(self, first: str, second: str) -> JointDensity:
         """The density of two unknowns, for contours."""

@@ -1,0 +1,103 @@
+"""A weighted average of distributions: what is believed about a quantity while a discrete unknown is in doubt."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from bayes_core import reals
+from bayes_core.rounding import Real, to_log
+from bayes_core.updating.distributions import Density
+from bayes_core.updating.roots import falling_root
+from bayes_core.updating.univariate import Floats, Univariate
+
+_MOST_MARKED_PARTS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Blend(Univariate):
+    """Where the parts are of one family, `stacked` is all of them at once, with arrays for parameters."""
+
+    weights: Sequence[Real]
+    parts: Sequence[Univariate]
+    stacked: Density | None = None
+
+    @cached_property
+    def _log_weights(self) -> Floats:
+        return np.array([to_log(weight) for weight in self.weights])
+
+    def _averaged(self, values: Iterable[Real]) -> Real:
+        return reals.total(map(reals.product, self.weights, values))
+
+    @property
+    def discrete(self) -> bool:
+        return self.parts[0].discrete
+
+    @cached_property
+    def _support(self) -> tuple[Real, Real]:
+        lows, highs = zip(*(part.support for part in self.parts), strict=True)
+        return min(lows), max(highs)
+
+    @property
+    def support(self) -> tuple[Real, Real]:
+        return self._support
+
+    def log_density(self, points: Floats) -> Floats:
+        if self.stacked is None:
+            logs = np.stack([part.log_density(points) for part in self.parts], axis=-1)
+        else:
+            logs = self.stacked.log_density(points[..., None])
+        return np.asarray(np.logaddexp.reduce(logs + self._log_weights, axis=-1))
+
+    def density_at(self, point: Real) -> Real:
+        return self._averaged(part.density_at(point) for part in self.parts)
+
+    def cdf(self, point: Real) -> Real:
+        return self._tail(point, upper=False)
+
+    def survival(self, point: Real) -> Real:
+        return self._tail(point, upper=True)
+
+    def _tail(self, point: Real, *, upper: bool) -> Real:
+        # A point that is a float comes from a search, which needs speed and no fractions.
+        if self.stacked is not None and isinstance(point, float):
+            tails = self.stacked.survivals(point) if upper else self.stacked.cdfs(point)
+            return float((np.exp(self._log_weights) * tails).sum())
+        return self._averaged(part.survival(point) if upper else part.cdf(point) for part in self.parts)
+
+    def quantile(self, level: Real) -> Real:
+        share = float(level)
+        if self.stacked is None:
+            own = np.array([float(part.quantile(share)) for part in self.parts])
+        else:
+            own = np.asarray(self.stacked.quantiles(share))
+        low, high = float(own.min()), float(own.max())
+
+        def shortfall(point: float) -> float:
+            return 1 - float(self.cdf(point)) / share if share <= 0.5 else float(self.survival(point)) / (1 - share) - 1
+
+        if self.discrete:
+            values = range(int(low), int(high))
+            return Fraction(int(low) + bisect_left(values, True, key=lambda k: shortfall(float(k)) <= 1e-11))
+        found = falling_root(shortfall, low, high, 0)
+        return 0.0 if low < 0 < high and abs(shortfall(0.0)) < 1e-12 else found
+
+    def mean(self) -> Real:
+        return self._averaged(part.mean() for part in self.parts)
+
+    def variance(self) -> Real:
+        mean = self.mean()
+        gaps = (reals.difference(part.mean(), mean) for part in self.parts)
+        pairs = zip(self.parts, gaps, strict=True)
+        return self._averaged(reals.total((part.variance(), reals.product(gap, gap))) for part, gap in pairs)
+
+    def landmarks(self) -> tuple[float, ...]:
+        heaviest = np.argsort(-self._log_weights, kind="stable")[:_MOST_MARKED_PARTS]
+        parts = (self.parts[k] for k in heaviest if self._log_weights[k] > math.log(1e-6))
+        return tuple(float(part.quantile(level)) for part in parts for level in (1e-6, 0.05, 0.5, 0.95, 1 - 1e-6))

@@ -1,0 +1,199 @@
+"""Questions whose answer is a probability, a density or a Bayes factor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Literal
+
+from bayes_core import reals
+from bayes_core.answer import Span, Step, conclusion_of
+from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError, NotationError
+from bayes_core.expressions import Compare, Expr, Is, Name, Not, Number, State
+from bayes_core.graph import Graph
+from bayes_core.model import Kernel, Model
+from bayes_core.questions import BayesFactor, Event, Fixed, Probability, Term, Terms
+from bayes_core.rounding import Real
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+from bayes_core.updating.belief import Outcome
+from bayes_core.updating.events import all_of, region_of
+from bayes_core.updating.inquiry import Condition, Inquiry
+from bayes_core.updating.likelihood import is_discrete
+from bayes_core.updating.portraits import Portrait, portraits_of
+from bayes_core.updating.setting import random_names, variables_in
+from bayes_core.updating.steps import Aside, Composed, Concluded, Odds
+
+Steps = tuple[Step, ...]
+
+
+def probability_steps(inquiry: Inquiry, query: Probability) -> Steps:
+    subject, given = query.subject, query.given
+    if bounds := [term for term in given.items if isinstance(term, Event) and inquiry.is_continuous(term.condition)]:
+        rest = Terms(tuple(term for term in given.items if term not in bounds))
+        both, only = Probability(Terms((*subject.items, *bounds)), rest), Probability(Terms(tuple(bounds)), rest)
+        return _composed(inquiry, "conditional", both, only)
+    condition = inquiry.condition(given)
+    data = [term for term in subject.fixed if _is_datum(inquiry, condition, term, is_alone=len(subject.items) == 1)]
+    others = tuple(term for term in subject.items if term not in data)
+    if not data:
+        return _event_steps(inquiry, condition, all_of(list(map(_as_event, others))))
+    if others:
+        first = Probability(Terms(tuple(data)), given)
+        return _composed(inquiry, "product", first, Probability(Terms(others), Terms((*given.items, *data))))
+    is_density = not all(is_discrete(inquiry.model.variables[term.name]) for term in data)
+    if not condition.is_informed:
+        return _evidence_steps(inquiry, condition, data, is_density)
+    if len(data) == 1 and isinstance(data[0].value, Number):
+        asked = Name(data[0].name)
+        posterior = inquiry.posterior(condition, [asked])
+        if data[0].name in posterior.setting.future and not posterior.is_symbolic(asked):
+            found = posterior.marginal(asked)
+            value = found.value.density_at(data[0].value.value)
+            return (
+                *posterior.steps_for(asked),
+                *found.steps,
+                Portrait(posterior, asked, asked),
+                Concluded(value, is_density),
+            )
+    known = Terms(tuple(term for term in given.items if isinstance(term, Fixed) and term.name in condition.known))
+    seen = tuple(term for term in given.items if term not in known.items)
+    return _composed(
+        inquiry, "conditional", Probability(Terms((*data, *seen)), known), Probability(Terms(seen), known), is_density
+    )
+
+
+def _is_datum(inquiry: Inquiry, condition: Condition, term: Fixed, *, is_alone: bool) -> bool:
+    """Whether a value before the bar is an observation, whose probability is an evidence, rather than an event."""
+    if (variable := condition.model.variables.get(term.name)) is None or term.name in condition.data:
+        if isinstance(term.value, Series) or not is_discrete(inquiry.model.variables[term.name]):
+            raise NotationError(f"{term.name} stands on both sides of the bar")
+        return False
+    is_parent = any(term.name in other.parents for other in condition.model.variables.values())
+    if isinstance(term.value, Series) or not isinstance(term.value, Number | State):
+        return True
+    if is_discrete(variable):
+        is_hypothesis = not variable.parents or isinstance(variable.law, Kernel)
+        return not is_hypothesis and not (is_alone and (is_parent or condition.is_informed))
+    if term.name not in inquiry.model.data and (is_parent or not inquiry.model.variables[term.name].parents):
+        value = spell(term.value)
+        raise NoAnswerError(
+            f"{term.name} is continuous, so {term.name} = {value} has probability 0, like every other single value",
+            hint=f"Ask about a range, as in P({term.name} > {value}), or weigh this value with BF({term.name} = {value} | …).",
+        )
+    return True
+
+
+def _as_event(term: Term) -> Expr:
+    if isinstance(term, Event):
+        return term.condition
+    assert isinstance(term, Fixed) and isinstance(term.value, Expr)
+    name = Name(term.name)
+    return Is(name, (term.value,)) if isinstance(term.value, State) else Compare((name, term.value), ("=",))
+
+
+def _event_steps(inquiry: Inquiry, condition: Condition, typed: Expr) -> Steps:
+    event = condition.resolved(typed)
+    posterior = inquiry.posterior(condition, [event])
+    found, pictures = posterior.probability(event), ()
+    model = posterior.model
+    if not posterior.is_symbolic(event) and (names := random_names(model, event)):
+        if region := region_of(event, names, model.constants):
+            shaded = tuple(Span(*stretch.closed()) for stretch in region.stretches)
+            pictures = portraits_of(
+                posterior, Portrait(posterior, _called(model, region.quantity), region.quantity, shaded)
+            )
+        else:
+            pictures = (
+                Portrait(posterior, event, event)
+                if len(names) > 1
+                else Portrait(posterior, Name(names[0]), Name(names[0])),
+            )
+    return (*posterior.steps_for(event), *found.steps, *pictures, Concluded(found.value))
+
+
+def _called(model: Model, quantity: Expr) -> Expr:
+    return next((Name(name) for name, definition in model.derived.items() if definition == quantity), quantity)
+
+
+def _evidence_steps(inquiry: Inquiry, condition: Condition, data: Sequence[Fixed], is_density: bool) -> Steps:
+    try:
+        posterior = inquiry.posterior(condition, (), data)
+    except ImpossibleEvidenceError:
+        # Asking how likely a value is does not claim that it was seen, unless it is the block's own datum.
+        own = inquiry.model.data
+        if not condition.known and any(term.name in own and own[term.name].value == term.value for term in data):
+            raise
+        return (Concluded(Fraction(0), is_density),)
+    found = posterior.evidence()
+    return (*posterior.steps, *found.steps, Concluded(found.value, is_density))
+
+
+def _aside(inquiry: Inquiry, query: Probability) -> tuple[Aside, Outcome]:
+    steps = probability_steps(inquiry, query)
+    value = conclusion_of(steps)
+    return Aside(query, steps), value if isinstance(value, Real | Expr) else None
+
+
+def _composed(
+    inquiry: Inquiry,
+    rule: Literal["conditional", "product", "factor"],
+    one: Probability,
+    other: Probability,
+    is_density: bool = False,
+) -> Steps:
+    first, above = _aside(inquiry, one)
+    if rule == "product" and above == 0:
+        return first, Concluded(Fraction(0))
+    second, below = _aside(inquiry, other)
+    if rule != "product" and below == 0:
+        stated = " and ".join(
+            spell(_as_event(term)) if isinstance(term, Event) else term.name for term in other.subject.items
+        )
+        raise ImpossibleEvidenceError(f"{stated} has probability 0, so nothing can be conditioned on it")
+    value = None
+    if isinstance(above, Real) and isinstance(below, Real):
+        value = reals.product(above, below) if rule == "product" else reals.ratio(above, below)
+    last = first.steps[-1]
+    is_density |= rule == "product" and isinstance(last, Concluded) and last.is_density
+    return first, second, Composed(rule, (one, other), (above, below), value), Concluded(value, is_density)
+
+
+def factor_steps(inquiry: Inquiry, query: BayesFactor) -> Steps:
+    hypothesis, model = query.hypothesis, inquiry.model
+    if hypothesis.free or not query.given:
+        raise NotationError("a Bayes factor needs a hypothesis and data", hint="Write as in BF(θ = 1/2 | X).")
+    named = [term.name for term in hypothesis.fixed]
+    named += [name for event in hypothesis.events for name in variables_in(model, event)]
+    above = Graph.of(model).ancestors(named)
+    background = tuple(
+        term for term in query.given.fixed if term.name in above or not model.variables[term.name].parents
+    )
+    data = Terms(tuple(term for term in query.given.items if term not in background))
+    if not data:
+        raise NotationError("a Bayes factor needs data after the bar", hint="Write as in BF(θ = 1/2 | X).")
+    if hypothesis.events:
+        return _odds_steps(inquiry, query, Terms(background))
+    at_value = Probability(data, Terms((*hypothesis.items, *background)))
+    return _composed(inquiry, "factor", at_value, Probability(data, Terms(background)))
+
+
+def _odds_steps(inquiry: Inquiry, query: BayesFactor, background: Terms) -> Steps:
+    event = all_of(list(map(_as_event, query.hypothesis.items)))
+    sides = (Terms((Event(event),)), Terms((Event(Not(event)),)))
+    found = [_aside(inquiry, Probability(side, given)) for given in (background, query.given) for side in sides]
+    values = [value for _, value in found if isinstance(value, Real)]
+    if len(values) < len(found):
+        raise NoAnswerError("the Bayes factor of an event needs numbers", hint="Give the symbols values.")
+    if 0 in (values[0], values[1], values[3]):
+        raise NoAnswerError(
+            f"{spell(event)} has no finite odds: its probability is 0 or 1",
+            hint="Weigh a range that the prior and the data leave in doubt, or one value of one parameter.",
+        )
+    value = reals.ratio(reals.ratio(values[2], values[3]), reals.ratio(values[0], values[1]))
+    return (
+        found[0][0],
+        found[2][0],
+        Odds(event, background, (values[0], values[1]), (values[2], values[3]), value),
+        Concluded(value),
+    )

@@ -1,0 +1,111 @@
+"""What a question holds given, turned into a posterior."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
+from bayes_core.evaluation import evaluate
+from bayes_core.expressions import Expr, Name, State, names_in, substitute
+from bayes_core.model import Interval, Model
+from bayes_core.options import Options
+from bayes_core.questions import Fixed, Terms
+from bayes_core.series import Series
+from bayes_core.spelling import spell
+from bayes_core.updating.belief import Setting
+from bayes_core.updating.events import region_of
+from bayes_core.updating.likelihood import is_discrete
+from bayes_core.updating.methods import Methods
+from bayes_core.updating.posterior import Posterior
+from bayes_core.updating.setting import Values, folded, random_names, setting_of, settled, variables_in
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """`model` has turned into constants the `known` variables; `data` are the other given values."""
+
+    model: Model
+    known: Values
+    data: Values
+    events: tuple[Expr, ...]
+
+    @property
+    def is_informed(self) -> bool:
+        return bool(self.data or self.events)
+
+    def resolved(self, expression: Expr) -> Expr:
+        """The expression with derived quantities written out, and given values put in."""
+        expression = substitute(expression, self.model.derived)
+        for name, value in {**self.known, **self.data}.items():
+            if name in names_in(expression) and isinstance(value, Expr):
+                is_state = isinstance(value, State)
+                expression = settled(expression, name, value) if is_state else substitute(expression, {name: value})
+        return expression
+
+
+class Inquiry:
+    """Finds the posteriors of one model."""
+
+    def __init__(self, model: Model, options: Options) -> None:
+        self.model, self.options = model, options
+        self.methods = Methods(options, self._within_row, tuple(model.variables))
+
+    def _within_row(self, setting: Setting) -> Posterior:
+        return Posterior(setting, (), self.methods)
+
+    def is_continuous(self, event: Expr) -> bool:
+        return not all(is_discrete(self.model.variables[name]) for name in variables_in(self.model, event))
+
+    def condition(self, given: Terms) -> Condition:
+        model = self.model
+        values: dict[str, Expr | Series] = {term.name: term.value for term in given.fixed}
+        for name in given.free:
+            if name in model.variables:
+                values[name] = Name(name)
+            elif name not in model.symbols:
+                raise NoAnswerError(
+                    f"{name} stands after the bar with no value", hint=f"Give it one, as in {name} = 1."
+                )
+        symbols = (name for value in values.values() if isinstance(value, Expr) for name in names_in(value))
+        model = replace(model, symbols=tuple(dict.fromkeys((*model.symbols, *symbols))))
+        model, data = folded(model, values)
+        condition = Condition(model, {name: value for name, value in values.items() if name not in data}, data, ())
+        events = []
+        for typed in given.events:
+            event = condition.resolved(typed)
+            if not variables_in(model, event):
+                if not evaluate(event, model.constants):
+                    raise ImpossibleEvidenceError(f"{spell(typed)} contradicts the values given beside it")
+            elif self.is_continuous(event):
+                model = _truncated(model, event)
+            else:
+                events.append(event)
+        return replace(condition, model=model, events=tuple(events))
+
+    def posterior(self, condition: Condition, wanted: Iterable[Expr], more: Sequence[Fixed] = ()) -> Posterior:
+        """`more` are further data, whose own probability is asked for."""
+        model = condition.model
+        data = {**condition.data, **{term.name: term.value for term in more}}
+        symbols = (name for term in more if isinstance(term.value, Expr) for name in names_in(term.value))
+        model = replace(model, symbols=tuple(dict.fromkeys((*model.symbols, *symbols)))) if more else model
+        setting = setting_of(model, data, variables_in(model, *wanted), variables_in(model, *condition.events))
+        self.methods.require_fit(setting)
+        return Posterior(setting, condition.events, self.methods)
+
+
+def _truncated(model: Model, event: Expr) -> Model:
+    """Knowing that a parameter lies in a range is the same as cutting its prior down to that range."""
+    region = region_of(event, random_names(model, event), model.constants)
+    variable = model.variables.get(region.quantity.name) if region and isinstance(region.quantity, Name) else None
+    if region is None or variable is None or variable.parents or variable.plates or len(region.stretches) > 1:
+        raise NoAnswerError(
+            f"{spell(event)} after the bar can go only with the probability of an event",
+            hint="For anything else, what stands there must be one range of one parameter, as in θ > 0.5.",
+        )
+    domain = variable.domain if isinstance(variable.domain, Interval) else Interval(-math.inf, math.inf)
+    ranges = [(max(each.low, domain.low), min(each.high, domain.high)) for each in region.stretches]
+    if not ranges or ranges[0][0] >= ranges[0][1]:
+        raise ImpossibleEvidenceError(f"{spell(event)} has probability 0, so nothing can be conditioned on it")
+    return replace(model, variables={**model.variables, variable.name: replace(variable, domain=Interval(*ranges[0]))})

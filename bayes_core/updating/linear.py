@@ -1,0 +1,59 @@
+"""Reads a quantity as a sum of multiples, which is what lets a mean or an event be taken apart."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from fractions import Fraction
+
+from bayes_core.errors import ModelError
+from bayes_core.evaluation import Scalar, Scope, evaluate_scalar
+from bayes_core.expressions import Binary, Expr, Negate, names_in
+from bayes_core.spelling import spell
+
+ONE = Fraction(1)
+
+
+@dataclass(frozen=True, slots=True)
+class Linear:
+    """`offset` + Σ multiple × part, where no part is itself a sum or a multiple."""
+
+    terms: tuple[tuple[Expr, Scalar], ...] = ()
+    offset: Scalar = Fraction(0)
+
+    def scaled(self, factor: Scalar) -> Linear:
+        terms = tuple((part, multiple * factor) for part, multiple in self.terms if factor)
+        return Linear(terms, self.offset * factor)
+
+    def plus(self, other: Linear) -> Linear:
+        multiples = dict(self.terms)
+        for part, multiple in other.terms:
+            multiples[part] = multiples.get(part, 0) + multiple
+        return Linear(tuple(term for term in multiples.items() if term[1]), self.offset + other.offset)
+
+    def minus(self, other: Linear) -> Linear:
+        return self.plus(other.scaled(-ONE))
+
+
+def linear(quantity: Expr, random: Collection[str], constants: Scope) -> Linear:
+    """Whatever names nothing in `random` is evaluated."""
+    if not any(name in random for name in names_in(quantity)):
+        return Linear(offset=evaluate_scalar(quantity, constants))
+    if isinstance(quantity, Negate):
+        return linear(quantity.operand, random, constants).scaled(-ONE)
+    if isinstance(quantity, Binary) and quantity.operator != "^":
+        left, right = linear(quantity.left, random, constants), linear(quantity.right, random, constants)
+        match quantity.operator:
+            case "+":
+                return left.plus(right)
+            case "-":
+                return left.minus(right)
+            case "*" if not left.terms:
+                return right.scaled(left.offset)
+            case "*" if not right.terms:
+                return left.scaled(right.offset)
+            case "/" if not right.terms:
+                if right.offset == 0:
+                    raise ModelError(f"{spell(quantity)} divides by zero")
+                return left.scaled(1 / right.offset)
+    return Linear(((quantity, ONE),))

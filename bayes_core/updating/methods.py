@@ -1,0 +1,116 @@
+"""Chooses how each independent part of a posterior is computed, and keeps it for the block's other questions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+from bayes_core.errors import NoAnswerError, NotationError
+from bayes_core.expressions import Expr, names_in
+from bayes_core.model import Distribution, Mixture, States
+from bayes_core.options import Options
+from bayes_core.updating.belief import Belief, NoClosedFormError, Setting
+from bayes_core.updating.discrete import Stated, TableBelief
+from bayes_core.updating.likelihood import expressions_of, family_is, is_discrete
+from bayes_core.updating.setting import symbols_in, values_of
+from bayes_core.updating.steps import Derived
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    setting: Setting
+    belief: Belief
+    method: Literal["stated", "closed", "table", "quadrature"]
+
+    @cached_property
+    def derived(self) -> Derived:
+        return Derived(self.setting, self.belief.steps)
+
+
+class Methods:
+    """`solve` finds the posterior that one row of a Bayes table leaves."""
+
+    def __init__(self, options: Options, solve: Callable[[Setting], Belief], reserved: tuple[str, ...]) -> None:
+        self.options, self.solve, self.reserved = options, solve, reserved
+        self._parts: dict[Hashable, Part] = {}
+
+    def simplest(self, setting: Setting, events: Sequence[Expr]) -> Part:
+        key = ("simplest", _identity(setting, events))
+        if key not in self._parts:
+            self._parts[key] = self.closed(setting, events) or self.general(setting, events)
+        return self._parts[key]
+
+    def closed(self, setting: Setting, events: Sequence[Expr]) -> Part | None:
+        variables = [setting.model.variables[name] for name in setting.unknowns]
+        if not variables or events:
+            return None
+        if not any(map(is_discrete, variables)):
+            if self.options.method == "quadrature":
+                return None
+            from bayes_core.updating.conjugate import closed_form
+
+            with suppress(NoClosedFormError):
+                return Part(setting, closed_form(replace(setting, reserved=self.reserved)), "closed")
+        lone, law = variables[0], variables[0].law
+        is_lone = len(variables) == 1 and not (setting.observed or lone.plates or self.options.method)
+        if is_lone and isinstance(law, Distribution | Mixture) and not family_is(lone, "Flat"):
+            if lone.domain is None or (isinstance(lone.domain, States) and symbols_in(setting.model)):
+                return Part(setting, Stated(setting, lone, law), "stated")
+        return None
+
+    def general(self, setting: Setting, events: Sequence[Expr]) -> Part:
+        """A Bayes table where any unknown is discrete, or there is none; else quadrature."""
+        key = ("general", _identity(setting, events))
+        if key not in self._parts:
+            self._parts[key] = self._general(setting, events)
+        return self._parts[key]
+
+    def _general(self, setting: Setting, events: Sequence[Expr]) -> Part:
+        if symbols := symbols_in(setting.model):
+            reason = (
+                "method: quadrature"
+                if self.options.method == "quadrature"
+                else "this has no closed form, and a table or a grid"
+            )
+            raise NoAnswerError(
+                f"{reason} needs numbers, but {', '.join(symbols)} {'has' if len(symbols) == 1 else 'have'} none",
+                hint=f"Give {symbols[0]} a value, as in {symbols[0]} = 3.",
+            )
+        if not setting.unknowns or any(is_discrete(setting.model.variables[name]) for name in setting.unknowns):
+            return Part(setting, TableBelief(setting, events, self.solve), "table")
+        from bayes_core.updating.quadrature import numerical
+
+        return Part(setting, numerical(setting, self.options.digits), "quadrature")
+
+    def require_fit(self, setting: Setting) -> None:
+        """Refuses a `method:` that does not apply to these unknowns."""
+        method, variables = self.options.method, setting.model.variables
+        discrete = [name for name in setting.unknowns if is_discrete(variables[name])]
+        if method is None or not setting.unknowns:
+            return
+        if method == "elimination":
+            reason, fitting = "is for networks of tables, not a prior with data", "table" if discrete else "quadrature"
+        elif method == "quadrature" and len(discrete) == len(setting.unknowns):
+            reason, fitting = f"integrates over continuous unknowns, but {discrete[0]} is discrete", "table"
+        elif method != "quadrature" and not discrete:
+            reason, fitting = f"lists the values of an unknown, but {setting.unknowns[0]} is continuous", "quadrature"
+        else:
+            return
+        raise NotationError(f"method: {method} {reason}", hint=f"Remove the line, or write method: {fitting}.")
+
+
+def _identity(setting: Setting, events: Sequence[Expr]) -> Hashable:
+    """Everything that a posterior depends on. The constants include the parameters that a question has fixed."""
+    model = setting.model
+    used = names_in(*(each for variable in model.variables.values() for each in expressions_of(variable.law)))
+    constants = tuple((name, model.constants[name]) for name in used if name in model.constants)
+    return (
+        tuple(model.variables.values()),
+        constants,
+        tuple(values_of(setting).items()),
+        setting.unknowns,
+        tuple(events),
+    )

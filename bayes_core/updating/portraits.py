@@ -1,0 +1,232 @@
+"""What a summary table or a plot shows beside an answer. None of it is computed until a page asks for it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from bayes_core import limits
+from bayes_core.answer import Span, Step
+from bayes_core.errors import BayesError
+from bayes_core.evaluation import evaluate_scalar
+from bayes_core.expressions import Compare, Expr, Is, Logic, Name, Not, Vector
+from bayes_core.model import Distribution, Mixture, Model, Variable
+from bayes_core.names import member_name
+from bayes_core.notation.unroll import at_indices, positions
+from bayes_core.series import Series
+from bayes_core.updating.belief import JointDensity, NoClosedFormError
+from bayes_core.updating.distributions import density_of
+from bayes_core.updating.likelihood import Chance, distributions_of, family_is, is_discrete, scope_of
+from bayes_core.updating.linear import linear
+from bayes_core.updating.posterior import Posterior
+from bayes_core.updating.propriety import is_bounded, is_weight
+from bayes_core.updating.setting import random_names, setting_of, variables_in
+from bayes_core.updating.summaries import USUAL_LEVEL, if_any
+from bayes_core.updating.univariate import Floats, Univariate
+
+Kind = Literal["prior", "posterior", "prior predictive", "posterior predictive"]
+# A likelihood of more values than this lies on top of the posterior anyway.
+_MOST_VALUES_DRAWN = 2_000
+_MEAN_ARGUMENT = {"Normal": "mean", "Binomial": "p", "Poisson": "rate", "StudentT": "loc"}
+
+
+def members_of(model: Model, name: str) -> tuple[str, ...]:
+    """θ1, θ2, … for a variable on a plate or a vector; nothing for any other name."""
+    if (variable := model.variables.get(name)) is None:
+        return ()
+    if variable.plates:
+        return tuple(member_name(name, position.values()) for position in positions(variable.plates))
+    if not family_is(variable, "Dirichlet", "Multinomial"):
+        return ()
+    match distributions_of(variable.law)[0].arguments[-1][1]:
+        case Vector(items):
+            size = len(items)
+        case Name(listed):
+            series = model.constants.get(listed)
+            size = len(series if isinstance(series, Series) else members_of(model, listed))
+    return tuple(member_name(name, [k]) for k in range(1, size + 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait(Step):
+    """One quantity, which the author calls `shown`. `is_answer` where the question asks for the distribution itself."""
+
+    posterior: Posterior
+    shown: Expr
+    quantity: Expr
+    shaded: tuple[Span, ...] = ()
+    is_answer: bool = False
+
+    @property
+    def key(self) -> Hashable:
+        return self.quantity, *(self.posterior.parts[k] for k in sorted(self.posterior.parts_of(self.quantity)))
+
+    @cached_property
+    def kind(self) -> Kind:
+        posterior, names = self.posterior, variables_in(self.posterior.model, self.quantity)
+        used = [posterior.parts[k].setting for k in posterior.parts_of(self.quantity)]
+        is_informed = bool(posterior.events) or any(setting.observed for setting in used)
+        parents = {parent for variable in posterior.model.variables.values() for parent in variable.parents}
+        if any(name in posterior.setting.future and name not in parents for name in names):
+            return "posterior predictive" if is_informed else "prior predictive"
+        return "posterior" if is_informed else "prior"
+
+    @cached_property
+    def distribution(self) -> Univariate | None:
+        if self.posterior.is_symbolic(self.quantity) or isinstance(self.quantity, Compare | Is | Logic | Not):
+            return None
+        return if_any(lambda: self.posterior.marginal(self.quantity).value)
+
+    @cached_property
+    def prior(self) -> Univariate | None:
+        """Where it is proper, and can be had without integrating over several unknowns."""
+        model, methods = self.posterior.model, self.posterior.methods
+        if self.kind != "posterior" or not isinstance(self.quantity, Name):
+            return None
+        variable = model.variables[variables_in(model, self.quantity)[0]]
+        is_plain = not (variable.parents or variable.domain or is_weight(variable) or is_discrete(variable))
+        if is_plain and isinstance(variable.law, Distribution | Mixture) and not members_of(model, variable.name):
+            return density_of(variable.law, model.constants)
+        setting = setting_of(model, {}, [variable.name])
+        unknowns = [model.variables[name] for name in setting.unknowns]
+        if any(is_weight(each) and not is_bounded(each) for each in unknowns):
+            return None
+        try:
+            is_cheap = setting.unknowns == (variable.name,) or all(map(is_discrete, unknowns))
+            part = methods.simplest(setting, ()) if is_cheap else methods.closed(setting, ())
+            return None if part is None else part.belief.marginal(self.quantity).value
+        except (NoClosedFormError, BayesError):
+            return None
+
+    @cached_property
+    def _chances(self) -> list[Chance]:
+        part = self.posterior.part_with(self.quantity)
+        if part is None or not isinstance(self.quantity, Name) or part.setting.unknowns != (self.quantity.name,):
+            return []
+        model = part.setting.model
+        sizes = (len(each.value) for each in model.data.values() if isinstance(each.value, Series))
+        is_simple = all(len(each.plates) <= 1 for each in model.variables.values())
+        if not is_simple or sum(sizes) > _MOST_VALUES_DRAWN:
+            return []
+        return [Chance(model, model.variables[name]) for name in model.data]
+
+    @property
+    def has_likelihood(self) -> bool:
+        return bool(self._chances)
+
+    def log_likelihood(self, points: Floats) -> Floats:
+        """Only where the quantity is the one unknown."""
+        part = self.posterior.part_with(self.quantity)
+        assert part is not None
+        scope = scope_of(part.setting.model) | {part.setting.unknowns[0]: points}
+        logs = sum(chance.log(scope) for chance in self._chances)
+        return np.broadcast_to(np.where(logs < np.inf, logs, -np.inf), points.shape)
+
+    @property
+    def ingredients(self) -> list[Portrait]:
+        """For a quantity that compares independent unknowns, each of those."""
+        names = random_names(self.posterior.model, self.quantity)
+        if len(names) < 2 or len(self.posterior.parts_of(self.quantity)) != len(names):
+            return []
+        return [Portrait(self.posterior, Name(name), Name(name)) for name in names]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair(Step):
+    """Two unknowns together."""
+
+    posterior: Posterior
+    first: str
+    second: str
+
+    @property
+    def key(self) -> Hashable:
+        return frozenset((self.first, self.second)), self.posterior.part_with(Name(self.first))
+
+    @cached_property
+    def density(self) -> JointDensity | None:
+        return if_any(lambda: self.posterior.joint(self.first, self.second))
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """`alone` is what this group's own data suggest."""
+
+    name: str
+    low: float
+    median: float
+    high: float
+    alone: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Groups(Step):
+    """The members of a plate or a vector, side by side."""
+
+    posterior: Posterior
+    name: str
+
+    @property
+    def key(self) -> Hashable:
+        return self.name, self.posterior.part_with(Name(self.name))
+
+    @cached_property
+    def members(self) -> list[Member]:
+        return if_any(self._members) or []
+
+    def _members(self) -> list[Member]:
+        model, found = self.posterior.model, []
+        names = members_of(model, self.name)
+        if len(names) > limits.LISTED_ANSWERS:
+            return []
+        for k, (name, (low, median, high)) in enumerate(
+            zip(names, self.posterior.spread(names, USUAL_LEVEL), strict=True), 1
+        ):
+            alone = next((_alone(model, model.variables[each], name, k) for each in self._witnesses), None)
+            found.append(Member(name, low, median, high, alone))
+        return found
+
+    @cached_property
+    def _witnesses(self) -> list[str]:
+        model = self.posterior.model
+        plates = model.variables[self.name].plates
+        observed = (model.variables[name] for name in model.data)
+        return [each.name for each in observed if self.name in each.parents and plates and each.plates == plates]
+
+
+def _alone(model: Model, witness: Variable, member: str, k: int) -> float | None:
+    """The value of a member at which its one datum is the mean."""
+    law, data = witness.law, model.data[witness.name].value
+    if not isinstance(law, Distribution) or law.family not in _MEAN_ARGUMENT or not isinstance(data, Series):
+        return None
+    arguments = {name: at_indices(each, {witness.plates[0].index: k}, model.constants) for name, each in law.arguments}
+    mean, trials = arguments[_MEAN_ARGUMENT[law.family]], arguments.get("n")
+    form = linear(mean, random_names(model, mean), model.constants)
+    if [part for part, _ in form.terms] != [Name(member)] or (trials and random_names(model, trials)):
+        return None
+    count = evaluate_scalar(trials, model.constants) if trials else 1
+    return float((data.item(k - 1) / count - form.offset) / form.terms[0][1]) if count else None
+
+
+@dataclass(frozen=True, eq=False)
+class Progress(Step):
+    """The belief after the first so many observations. It is None while those leave it improper."""
+
+    portrait: Portrait
+    stages: tuple[tuple[int, Univariate | None], ...]
+
+
+def portraits_of(posterior: Posterior, portrait: Portrait) -> tuple[Step, ...]:
+    """The quantity's own, and those of the group or the pair that it belongs to."""
+    model, part = posterior.model, posterior.part_with(portrait.quantity)
+    if part is None or part.method == "table" or not part.setting.observed or posterior.is_symbolic(portrait.quantity):
+        return (portrait,)
+    names, unknowns = variables_in(model, portrait.quantity), part.setting.unknowns
+    lists = [name for name in unknowns if model.variables[name].plates or members_of(model, name)]
+    groups = [Groups(posterior, name) for name in names if name in lists and not model.variables[name].plates[1:]]
+    pair = [Pair(posterior, *unknowns)] if len(unknowns) == 2 and not lists and set(names) <= set(unknowns) else []
+    return (portrait, *groups, *pair)

@@ -1,0 +1,132 @@
+"""Answers the questions of a block whose model is a prior with data."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+
+from bayes_core import questions as q
+from bayes_core import reals
+from bayes_core.answer import Step, conclusion_of
+from bayes_core.expressions import Expr, Name, substitute
+from bayes_core.graph import Graph
+from bayes_core.model import Distribution, Mixture, Model, Rivals, Variable
+from bayes_core.notation.unroll import unrolled, unrolled_terms
+from bayes_core.options import Options
+from bayes_core.rounding import Real
+from bayes_core.spelling import spell
+from bayes_core.updating.inquiry import Inquiry
+from bayes_core.updating.likelihood import is_discrete
+from bayes_core.updating.portraits import Portrait, Progress
+from bayes_core.updating.progress import progress_of, require_observations
+from bayes_core.updating.questions import answer_steps
+from bayes_core.updating.setting import variables_in
+from bayes_core.updating.steps import Concluded, Rival, Rivalry
+from bayes_core.updating.summaries import if_any
+
+
+class UpdatingSolver:
+    """Lives for one block, so that its questions share their posteriors."""
+
+    def __init__(self, model: Model, options: Options) -> None:
+        self.model, self.options = model, options
+        self._contested = next((each for each in model.variables.values() if isinstance(each.law, Rivals)), None)
+        self._inquiries = [Inquiry(each, options) for each in self._models()]
+        self._progress: dict[Hashable, Progress | None] = {}
+
+    def _models(self) -> list[Model]:
+        model, variable = self.model, self._contested
+        if variable is None or not isinstance(variable.law, Rivals):
+            return [model]
+        return [
+            replace(model, variables={**model.variables, variable.name: replace(variable, law=prior)})
+            for prior in variable.law.priors
+        ]
+
+    @cached_property
+    def _written_out(self) -> UpdatingSolver:
+        return UpdatingSolver(unrolled(self.model), self.options)
+
+    def steps(self, query: q.Conditional) -> tuple[Step, ...]:
+        if self.options.after:
+            require_observations(self.model, self.options.after)
+        fixed = {
+            term.name for term in query.given.fixed + (query.subject.fixed if isinstance(query, q.Probability) else ())
+        }
+        above = Graph.of(self.model).ancestors(_variables_named(self.model, query))
+        if any(
+            _is_hidden_list(self.model.variables[name]) for name in above if name not in fixed | set(query.given.free)
+        ):
+            return self._written_out.steps(_unrolled_query(self.model, query))
+        given = {term.name for term in query.given.fixed}
+        if self._contested and self._contested.name in above and self._contested.name not in given:
+            return self._rivalry(self._contested.name, query)
+        steps = answer_steps(self._inquiries[0], query)
+        portrait = next((step for step in steps if isinstance(step, Portrait)), None)
+        if portrait is None or not self.options.after:
+            return steps
+        if portrait.key not in self._progress:
+            self._progress[portrait.key] = progress_of(portrait, self.options.after)
+        progress = self._progress[portrait.key]
+        return (*steps[:-1], progress, steps[-1]) if progress else steps
+
+    def _rivalry(self, name: str, query: q.Conditional) -> tuple[Step, ...]:
+        rivals: list[Rival] = []
+        for inquiry in self._inquiries:
+            prior, steps = inquiry.model.variables[name].law, answer_steps(inquiry, query)
+            assert isinstance(prior, Distribution | Mixture)
+            evidence = _evidence(inquiry, query)
+            first = rivals[0].evidence if rivals else evidence
+            rivals.append(Rival(prior, steps, evidence, reals.ratio(evidence, first) if evidence and first else None))
+        labels = [_spelled(rival.prior) for rival in rivals]
+        results = {label: conclusion_of(rival.steps) for label, rival in zip(labels, rivals, strict=True)}
+        last = rivals[0].steps[-1]
+        return Rivalry(name, tuple(rivals)), Concluded(results, isinstance(last, Concluded) and last.is_density)
+
+
+def _spelled(prior: Distribution | Mixture) -> str:
+    if isinstance(prior, Mixture):
+        return " + ".join(
+            f"{weight} * {_spelled(part)}" for weight, part in zip(prior.weights, prior.components, strict=True)
+        )
+    keywords = ("var", "precision", "scale") if prior.family in ("Normal", "Gamma", "Exponential") else ()
+    return (
+        f"{prior.family}({', '.join(f'{name}=' * (name in keywords) + spell(each) for name, each in prior.arguments)})"
+    )
+
+
+def _evidence(inquiry: Inquiry, query: q.Conditional) -> Real | None:
+    condition = inquiry.condition(query.given)
+    value = if_any(lambda: inquiry.posterior(condition, ()).evidence().value) if condition.is_informed else None
+    return value if isinstance(value, Real) else None
+
+
+def _is_hidden_list(variable: Variable) -> bool:
+    """Unknown counts or states on a plate each need a column of their own in a Bayes table."""
+    return bool(variable.plates) and is_discrete(variable) and all(plate.span for plate in variable.plates)
+
+
+def _variables_named(model: Model, query: q.Conditional) -> tuple[str, ...]:
+    terms, named = list(query.given.items), list[Expr]()
+    match query:
+        case q.Probability(side) | q.BayesFactor(side):
+            terms += side.items
+        case q.Summary():
+            named.append(query.quantity)
+        case _:
+            named += map(Name, query.names or model.variables)
+    named += (
+        term.condition if isinstance(term, q.Event) else Name(term.name) for term in terms if not isinstance(term, q.Do)
+    )
+    return variables_in(model, *(substitute(each, model.derived) for each in named))
+
+
+def _unrolled_query(model: Model, query: q.Conditional) -> q.Conditional:
+    query = replace(query, given=unrolled_terms(model, query.given))
+    match query:
+        case q.Probability():
+            return replace(query, subject=unrolled_terms(model, query.subject))
+        case q.Marginals(names) | q.MostProbable(names):
+            return replace(query, names=unrolled_terms(model, q.Terms(tuple(map(q.Free, names)))).free)
+    return query

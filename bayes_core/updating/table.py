@@ -1,0 +1,277 @@
+"""Bayes' rule over discrete unknowns, row by row. A row that leaves continuous unknowns has a posterior of its own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from bayes_core import limits, reals
+from bayes_core.answer import Step
+from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
+from bayes_core.evaluation import evaluate
+from bayes_core.expressions import Expr, Name, names_in
+from bayes_core.model import Distribution, Integers, Kernel, Mixture, States, Variable
+from bayes_core.rounding import Real, from_log, to_log
+from bayes_core.spelling import spell
+from bayes_core.updating.belief import Belief, Setting
+from bayes_core.updating.distributions import check_data, density_of
+from bayes_core.updating.events import all_of, region_of, whole_ends
+from bayes_core.updating.finite import log_total
+from bayes_core.updating.likelihood import Chance, distributions_of, is_discrete
+from bayes_core.updating.rows import Column, Rows
+from bayes_core.updating.setting import setting_of, values_of, with_constant
+from bayes_core.updating.univariate import Floats
+
+_MOST_EXACT_ROWS = 2_000
+# Fractions are given up once all the rows together would hold this many bits.
+_MOST_EXACT_BITS = 250_000
+# An endless prior is summed until a row weighs this little beside the heaviest, as logarithms.
+_DEEP, _SHALLOW = -740.0, -45.0
+
+
+@dataclass(frozen=True, eq=False)
+class BayesTable(Step):
+    """`prior` and `posterior` have the same rows. `cases` has each row's own posterior, if continuous unknowns remain.
+
+    `is_split` is false where a hypothesis itself depends on a continuous unknown, so that only the product is known.
+    """
+
+    setting: Setting
+    events: tuple[Expr, ...]
+    prior: Rows
+    log_likelihoods: Floats
+    likelihoods: Sequence[Fraction] | None
+    posterior: Rows
+    evidence: Real
+    cases: Sequence[Belief | None] = ()
+    continuous: tuple[str, ...] = ()
+    is_split: bool = True
+
+    def likelihood_at(self, row: int) -> Real:
+        if self.likelihoods is not None:
+            return self.likelihoods[row]
+        logarithm = float(self.log_likelihoods[row])
+        return Fraction(0) if logarithm == -math.inf else from_log(logarithm)
+
+    def factors_at(self, row: int) -> list[tuple[Fraction, int]]:
+        """The row's likelihood as fractions and their powers, if it is no more than that."""
+        model, scope = self.setting.model, self.prior.scope(row)
+        if self.continuous or self.likelihood_at(row) == 0:
+            return []
+        found = []
+        for name in model.data:
+            for factor, count in Chance(model, model.variables[name]).factors(scope):
+                if factor is None or len(found) > 20:
+                    return []
+                found.append((factor, count))
+        return found
+
+    def product_at(self, row: int) -> Real:
+        return reals.product(self.prior.weight_at(row), self.likelihood_at(row))
+
+
+def bayes_table(setting: Setting, events: Sequence[Expr], solve: Callable[[Setting], Belief]) -> BayesTable:
+    """`events` are conditions on the discrete unknowns. `solve` finds the posterior that one row leaves."""
+    builder = _Builder(setting, tuple(events), solve)
+    depth = _SHALLOW if builder.continuous else _DEEP
+    reach, table = 1, None
+    while True:
+        try:
+            table = builder.table(reach)
+        except ImpossibleEvidenceError:
+            if not builder.is_endless or reach > 1000:
+                raise
+        except LimitError:
+            if table is None or _edge_weight(table) > _SHALLOW:
+                raise
+            return table
+        if table is not None and _edge_weight(table) < depth:
+            return table
+        reach *= 2
+
+
+def _edge_weight(table: BayesTable) -> float:
+    """Rows at the edge that the data rule out say nothing of those beyond, so the prior there must be small too."""
+    edge = table.posterior.edge()
+    weight = log_total(table.posterior.log_weights[edge])
+    return weight if weight > -math.inf else log_total(table.prior.log_weights[edge])
+
+
+class _Builder:
+    def __init__(self, setting: Setting, events: tuple[Expr, ...], solve: Callable[[Setting], Belief]) -> None:
+        self.setting, self.model, self.events, self.solve = setting, setting.model, events, solve
+        variables = self.model.variables
+        self.continuous = tuple(name for name in setting.unknowns if not is_discrete(variables[name]))
+        self.loose = set(self.continuous)
+        for name, variable in variables.items():
+            if any(parent in self.loose for parent in variable.parents):
+                self.loose.add(name)
+        self.listed = [variables[name] for name in setting.unknowns if name not in self.continuous]
+        self.priors = [Chance(self.model, each) for each in self.listed if each.name not in self.loose]
+        self.likelihoods = [Chance(self.model, variables[name]) for name in setting.observed if name not in self.loose]
+        self.is_endless = False
+        self.solved: dict[tuple[Expr, ...], tuple[Belief | None, Real]] = {}
+
+    def table(self, reach: int) -> BayesTable:
+        prior = self._prior(reach)
+        allowed = prior.where(all_of(self.events)) if self.events else np.ones(len(prior), dtype=np.bool_)
+        logs = np.where(allowed, 0.0, -np.inf)
+        for chance in self.likelihoods:
+            logs = logs + self._logs(chance, prior)
+        cases = self._cases(prior, logs) if self.continuous else []
+        if cases:
+            logs = logs + np.array([to_log(evidence) for _, evidence in cases])
+        log_evidence = log_total(prior.log_weights + logs)
+        if log_evidence == -math.inf:
+            raise self._impossible()
+        posterior, evidence = prior.weighted(logs - log_evidence), from_log(log_evidence)
+        likelihoods = _fractions(prior, self.likelihoods, logs, [each for _, each in cases]) if prior.exact else None
+        table = BayesTable(self.setting, self.events, prior, logs, likelihoods, posterior, evidence)
+        if likelihoods is not None and prior.exact is not None:
+            products = [weight * likelihood for weight, likelihood in zip(prior.exact, likelihoods, strict=True)]
+            whole = sum(products, Fraction(0))
+            table = replace(
+                table, posterior=replace(posterior, exact=[each / whole for each in products]), evidence=whole
+            )
+        is_split = not any(each.name in self.loose or set(each.parents) & set(self.model.data) for each in self.listed)
+        return replace(table, cases=[belief for belief, _ in cases], continuous=self.continuous, is_split=is_split)
+
+    def _prior(self, reach: int) -> Rows:
+        rows = Rows.single(self.model)
+        chances = {chance.variable.name: chance for chance in self.priors}
+        for variable in self.listed:
+            rows = rows.crossed(self._column(variable, rows, reach))
+            if variable.name in chances:
+                rows = rows.weighted(self._logs(chances[variable.name], rows))
+                rows = rows.only(rows.log_weights > -np.inf)
+                if not len(rows):
+                    raise ImpossibleEvidenceError(f"the prior gives no weight to any value of {variable.name}")
+        exact = None if self.is_endless else _fractions(rows, self.priors, rows.log_weights, ())
+        if any(chance.law is None or isinstance(chance.law, Kernel) for chance in self.priors):
+            # A column that has no factor here repeats each row, and must not count towards the total.
+            copies = math.prod(len(column.numbers) for column in rows.columns if column.name in self.loose)
+            rows = rows.weighted(np.asarray(math.log(copies) - log_total(rows.log_weights)))
+            whole = sum(exact or (), Fraction(0)) / copies
+            exact = exact and [each / whole for each in exact]
+        return replace(rows, exact=exact)
+
+    def _logs(self, chance: Chance, rows: Rows) -> Floats:
+        logs = np.broadcast_to(chance.log(rows.scope()), len(rows))
+        if (faulty := ~(logs < np.inf)).any():
+            row = int(faulty.argmax())
+            error = chance.explain_fault(rows.scope(row))
+            if rows.columns:
+                error.cause += " at " + ", ".join(
+                    f"{name} = {spell(value)}" for name, value in rows.values_at(row).items()
+                )
+            raise error
+        return logs
+
+    def _column(self, variable: Variable, rows: Rows, reach: int) -> Column:
+        name, domain = variable.name, variable.domain
+        if variable.plates or Chance(self.model, variable).is_vector:
+            raise NoAnswerError(
+                f"{name} is a list of unknown counts, which cannot be summed over", hint=f"Give {name} data."
+            )
+        if isinstance(domain, States):
+            return Column.of_states(name, domain.states)
+        if isinstance(domain, Integers):
+            return Column.of_integers(name, domain.low, domain.high)
+        low, high, usual = self._range(variable, rows)
+        if domain is not None:
+            low, high = max(low, float(domain.low)), min(high, float(domain.high))
+        for event in self.events:
+            region = region_of(event, self.model.variables, self.model.constants)
+            if high == math.inf and region and region.quantity == Name(name) and region.stretches:
+                high = max(float(whole_ends(region.stretches[-1])[1]), low)
+        if high < math.inf:
+            return Column.of_integers(name, math.ceil(low), math.floor(high))
+        if usual is None:
+            raise NoAnswerError(
+                f"{name} has no largest value and depends on a continuous unknown, so its values cannot all be summed",
+                hint=f"Give {name} a range, such as {name} in 0..100, or a single value.",
+            )
+        self.is_endless = True
+        return Column.of_integers(name, math.ceil(low), int(max(usual, low) + 1) * reach, endless=True)
+
+    def _range(self, variable: Variable, rows: Rows) -> tuple[float, float, float | None]:
+        """The least and greatest values in any row, and a value that the prior seldom passes."""
+        law, scope = variable.law, rows.scope()
+        assert isinstance(law, Distribution | Mixture)
+        if variable.name not in self.loose:
+            density = density_of(Chance(self.model, variable).distribution, scope)
+            low, high = (np.asarray(end, dtype=np.float64) for end in density.support)
+            return float(low.min()), float(high.max()), float(np.nanmax(density.upper_quantiles(1e-20)))
+        trials = [part.get("n") for part in distributions_of(law)]
+        known = [each for each in trials if each is not None and all(name in scope for name in names_in(each))]
+        if len(known) < len(trials):
+            return 0, math.inf, None
+        return 0, max(float(np.max(evaluate(each, scope))) for each in known), None
+
+    def _cases(self, rows: Rows, logs: Floats) -> list[tuple[Belief | None, Real]]:
+        if (count := int((logs > -np.inf).sum())) > limits.AVERAGED_POSTERIORS:
+            raise LimitError(
+                f"{', '.join(rows.names)} can take {count:,} values, each with its own posterior of "
+                f"{', '.join(self.continuous)}; the limit is {limits.AVERAGED_POSTERIORS:,}",
+                hint="Narrow the range, or make every unknown discrete.",
+            )
+        nothing = (None, Fraction(0))
+        return [self._case(rows.values_at(row)) if logs[row] > -np.inf else nothing for row in range(len(rows))]
+
+    def _case(self, values: dict[str, Expr]) -> tuple[Belief | None, Real]:
+        key = tuple(values.values())
+        if key not in self.solved:
+            model, data = self.model, values_of(self.setting) | values
+            for name in self.model.variables:
+                if name in data and name not in self.loose:
+                    model = with_constant(model, name, data.pop(name))
+            try:
+                # A future variable that hung on the discrete unknowns alone has no parents now.
+                belief = self.solve(setting_of(model, data, model.variables, self.continuous))
+                evidence = belief.evidence().value
+                assert isinstance(evidence, Real)
+                self.solved[key] = (belief, evidence) if evidence else (None, Fraction(0))
+            except ImpossibleEvidenceError:
+                self.solved[key] = (None, Fraction(0))
+        return self.solved[key]
+
+    def _impossible(self) -> ImpossibleEvidenceError:
+        for name, datum in self.model.data.items():
+            law = self.model.variables[name].law
+            if isinstance(law, Distribution) and not isinstance(self.model.variables[name].domain, States):
+                value = datum.value
+                values = evaluate(value, {}) if isinstance(value, Expr) else value.floats
+                check_data(name, law, {} if self.model.variables[name].plates else self.model.constants, values)
+        given = " and ".join([*(f"the data {name}" for name in self.model.data), *map(spell, self.events)])
+        names = ", ".join(each.name for each in self.listed)
+        return ImpossibleEvidenceError(
+            f"no value of {names} that the prior allows can give {given}" if names else f"{given} cannot occur",
+            hint="Check the data, or widen the prior.",
+        )
+
+
+def _fractions(rows: Rows, chances: Sequence[Chance], logs: Floats, factors: Sequence[Real]) -> list[Fraction] | None:
+    """Each row's product of these chances and its factor, if all are fractions of a bearable size."""
+    if len(rows) > _MOST_EXACT_ROWS:
+        return None
+    if all(chance.law is None for chance in chances) and not factors:
+        return [Fraction(int(alive)) for alive in (logs > -np.inf)]
+    found, common = [], 1
+    for row in range(len(rows)):
+        value: Real | None = Fraction(0)
+        if logs[row] > -np.inf:
+            scope, value = rows.scope(row), factors[row] if factors else Fraction(1)
+            for chance in chances:
+                part = chance.exact(scope)
+                value = value * part if part is not None and isinstance(value, Fraction) else None
+        if not isinstance(value, Fraction):
+            return None
+        common = math.lcm(common, value.denominator)
+        if common.bit_length() * max(len(rows), 20) > _MOST_EXACT_BITS:
+            return None
+        found.append(value)
+    return found

@@ -1,0 +1,204 @@
+"""The summary table and the plot of one quantity."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayes_core import questions as q
+from bayes_core.expressions import Name
+from bayes_core.rounding import Real
+from bayes_core.updating.finite import Finite, log_total
+from bayes_core.updating.portraits import Portrait
+from bayes_core.updating.summaries import USUAL_LEVEL, Digest, if_any
+from bayes_core.updating.univariate import Floats, Univariate
+from mkdocs_bayes.document import Block, Figure, Formula, Inline, Math, Paragraph, Phrase, Table, listed, say
+from mkdocs_bayes.explain.beliefs.framing import distributed
+from mkdocs_bayes.explain.beliefs.plotting import Range, axis_for, bulk, is_drawable, mark_of, overlay, support_of
+from mkdocs_bayes.explain.beliefs.writing import GAP, cell, of, shortened, shows
+from mkdocs_bayes.explain.typeset import Typesetter
+from mkdocs_bayes.explain.working import Context, Working, explain
+from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot
+
+_MOST_BARS = 20
+
+
+def kind_of(portrait: Portrait) -> Phrase:
+    return say("plots." + portrait.kind.replace(" ", "_"))
+
+
+def name_of(portrait: Portrait, tex: Typesetter) -> Inline:
+    return tex.label(portrait.shown.name) if isinstance(portrait.shown, Name) else Math(tex.expression(portrait.shown))
+
+
+@explain.register
+def _portrait(step: Portrait, context: Context) -> Working:
+    is_new = context.first_time(("portrait", step.key))
+    is_newly_shaded = bool(step.shaded) and context.first_time(("shaded", step.key, step.shaded))
+    result, summary, plot = list[Block](), list[Block](), list[Block]()
+    if step.is_answer and step.distribution is not None:
+        result = _stated(step, step.distribution, context)
+    if is_new and shows(context, "answer") and is_drawable(step.distribution) and not _is_yes_no(step.distribution):
+        summary = summary_of(step, step.distribution, context.tex)
+    if step.is_answer and step.distribution and not result and step.distribution.named is None:
+        result, summary = summary or summary_of(step, step.distribution, context.tex), []
+    if shows(context, "plot"):
+        plot = _ingredients(step, context)
+        if (is_new or is_newly_shaded) and step.distribution is not None:
+            distribution = step.distribution
+            plot += if_any(lambda: _figures(step, distribution, context, in_full=is_new)) or []
+    return Working(result=result, summary=summary, plot=plot)
+
+
+def _is_yes_no(distribution: Univariate) -> bool:
+    return isinstance(distribution, Finite) and len(distribution.positions) <= 2
+
+
+def state_label(step: Portrait, finite: Finite, position: int, tex: Typesetter) -> Inline:
+    label = finite.label_at(position)
+    return tex.state_label(step.shown.name, label) if isinstance(step.shown, Name) else label
+
+
+def _stated(step: Portrait, distribution: Univariate, context: Context) -> list[Block]:
+    """A distribution with finitely many values is stated as a table of them."""
+    low, high = support_of([distribution])
+    if not distribution.discrete or not isinstance(step.shown, Name) or (distribution.named and high - low >= 100_000):
+        return []
+    tex, finite = context.tex, Finite.tabulated(distribution, 1e-4, most_exact=200)
+    order, best = finite.order, int(finite.log_masses.argmax())
+    shown = shortened(len(order), range(order.index(best) - 2, order.index(best) + 3))
+    rows = [
+        [GAP, GAP] if k is None else [state_label(step, finite, order[k], tex), _mass(tex, finite.mass_at(order[k]))]
+        for k in shown
+    ]
+    rows += [[GAP, GAP]] * finite.endless
+    stressed = tuple(
+        at for at, k in enumerate(shown) if k is not None and finite.masses[order[k]] > finite.masses[best] - 1e-12
+    )
+    table = Table(
+        [name_of(step, tex), Math(of(context, "P", step.shown))],
+        rows,
+        stressed=stressed[: len(stressed) * (len(stressed) < len(rows))],
+    )
+    return (
+        [Formula([distributed(context, step.shown.name, distribution.named)]), table] if distribution.named else [table]
+    )
+
+
+def _mass(tex: Typesetter, mass: Real) -> Math:
+    (_, first), *rest = tex.equals(mass)
+    return Math(" ".join((first, *(f"{sign} {form}" for sign, form in rest))))
+
+
+def summary_of(step: Portrait, distribution: Univariate, tex: Typesetter) -> list[Block]:
+    columns = [(kind_of(step), Digest.of(distribution))]
+    if step.prior is not None:
+        columns.insert(0, (say("plots.prior"), Digest.of(step.prior)))
+    digests = [digest for _, digest in columns]
+    rows: list[list[Inline]] = [
+        [say("statistics.mean"), *(cell(tex, each.mean) for each in digests)],
+        [say("statistics.mode"), *(_modes(tex, each.modes) for each in digests)],
+        [say("statistics.sd"), *(cell(tex, each.sd) for each in digests)],
+        [interval_heading(tex), *(cell(tex, each.interval) for each in digests)],
+    ]
+    lacks = any(None in (each.mean, each.sd, each.interval) for each in digests)
+    table = Table([name_of(step, tex), *(heading for heading, _ in columns)], rows)
+    return [table, *[Paragraph(say("statistics.missing"))] * lacks]
+
+
+def interval_heading(tex: Typesetter) -> Phrase:
+    return say("statistics.usual_interval", level=f"{USUAL_LEVEL * 100}%")
+
+
+def _modes(tex: Typesetter, modes: Sequence[Real | str]) -> Inline:
+    if not 0 < len(modes) <= 3:
+        return say("statistics.no_single_mode")
+    return listed(each if isinstance(each, str) else cell(tex, each) for each in modes)
+
+
+def _ingredients(step: Portrait, context: Context) -> list[Block]:
+    parts = step.ingredients
+    if not 1 < len(parts) <= 6 or not context.first_time(("ingredients", frozenset(part.key for part in parts))):
+        return []
+    drawn = [(name_of(part, context.tex), part.distribution) for part in parts if is_drawable(part.distribution)]
+    if len(drawn) < len(parts) or len({each.discrete for _, each in drawn}) > 1:
+        return []
+    names = listed(name for name, _ in drawn)
+    return [Figure(overlay(names, drawn), say("plots.side_by_side", kind=kind_of(parts[0]), names=names))]
+
+
+def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_full: bool) -> list[Block]:
+    """A later question shades its own range, and leaves out the prior and the likelihood."""
+    tex, name, kind = context.tex, name_of(step, context.tex), kind_of(step)
+    if isinstance(distribution, Finite) and (not distribution.numeric or _is_yes_no(distribution)):
+        return [_bars(step, distribution, tex)] if in_full else []
+    prior, focus = step.prior if in_full else None, bulk(distribution)
+    prior_focus = None if prior is None else if_any(lambda: bulk(prior))
+    shaded = [(float(low), float(high)) for low, high in step.shaded]
+    support = support_of([distribution, *([prior] if prior else [])])
+    beside = [(end, end) for span in shaded for end in span if support[0] < end < support[1]]
+    has_likelihood = in_full and not distribution.discrete and step.has_likelihood
+    likely = _likely_range(step, focus, support) if has_likelihood else None
+    beside += [each for each in (likely, prior_focus) if each]
+    axis = axis_for(name, [focus], beside, support, whole=distribution.discrete)
+    marks: list[Curve | Columns] = (
+        [mark_of(prior, prior_focus, axis, say("plots.prior"), "prior")] if prior and prior_focus else []
+    )
+    if likely and (curve := _likelihood(step, likely, axis)):
+        marks.append(curve)
+    role = "prior" if step.kind == "prior" else "posterior"
+    marks.append(mark_of(distribution, focus, axis, kind, role, shaded, _shaded_label(context) if shaded else None))
+    low, high = (f"{end:.3g}" for end in focus)
+    description = say("plots.description", kind=kind, name=name, low=low, high=high)
+    is_beyond = bool(shaded) and not marks[-1].shaded
+    return (
+        [Figure(Plot(axis, marks), description, say("plots.beyond") if is_beyond else None)]
+        if in_full or not is_beyond
+        else []
+    )
+
+
+def _shaded_label(context: Context) -> Inline:
+    query, tex = context.query, context.tex
+    if isinstance(query, q.Summary) and query.level:
+        return say("plots.hdi" if query.statistic == "HDI" else "plots.ci", level=Math(tex.percent(query.level)))
+    return Math(", ".join(tex.terms(query.subject)) if isinstance(query, q.Probability) else tex.query(query))
+
+
+def _bars(step: Portrait, finite: Finite, tex: Typesetter) -> Figure:
+    likeliest = np.argsort(-finite.log_masses, kind="stable")[:_MOST_BARS].tolist()
+    bars = [
+        Bar(state_label(step, finite, k, tex), float(finite.masses[k]), cell(tex, finite.mass_at(k)), k == likeliest[0])
+        for k in finite.order
+        if k in likeliest
+    ]
+    description = say(
+        "plots.bars", kind=kind_of(step), name=name_of(step, tex), state=state_label(step, finite, likeliest[0], tex)
+    )
+    return Figure(Bars(bars), description)
+
+
+def _likely_range(step: Portrait, focus: Range, support: Range) -> Range | None:
+    """Where, within sight of the posterior, the likelihood is not small beside its top."""
+    reach = 8 * (focus[1] - focus[0])
+    points = np.linspace(max(focus[0] - reach, support[0]), min(focus[1] + reach, support[1]), 202)[1:-1]
+    logs = step.log_likelihood(points)
+    high = points[logs >= logs.max() - 4]
+    return (float(high[0]), float(high[-1])) if math.isfinite(logs.max()) else None
+
+
+def _likelihood(step: Portrait, likely: Range, axis: Axis) -> Curve | None:
+    """Scaled to an area of 1 over the axis, so that it can stand beside the densities."""
+    stride = (axis.high - axis.low) / 400
+    logs = step.log_likelihood(axis.low + stride * np.arange(0.5, 400))
+    scale = log_total(logs) + math.log(stride)
+    if not math.isfinite(scale):
+        return None
+    focus = (max(likely[0], axis.low), min(likely[1], axis.high))
+
+    def height(points: Floats) -> Floats:
+        return np.exp(step.log_likelihood(points) - scale)
+
+    return Curve(height, focus if focus[0] < focus[1] else (axis.low, axis.high), say("plots.likelihood"), "likelihood")

@@ -1,0 +1,191 @@
+"""The Bayes table: hypothesis, prior, likelihood, product and posterior."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayes_core import questions as q
+from bayes_core.expressions import State
+from bayes_core.model import Distribution, Kernel
+from bayes_core.rounding import Real
+from bayes_core.updating.rows import Rows
+from bayes_core.updating.steps import Joint
+from bayes_core.updating.table import BayesTable
+from mkdocs_bayes.document import Block, Details, Formula, Inline, Line, Math, Paragraph, Step, Table, listed, say
+from mkdocs_bayes.explain.beliefs.framing import working_of
+from mkdocs_bayes.explain.beliefs.writing import GAP, MOST_TERMS, joined, of, operand, shortened, worked, worth
+from mkdocs_bayes.explain.typeset import Typesetter, symbol
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_MOST_CASES_SHOWN = 4
+
+
+def _terms(rows: Rows, row: int) -> q.Terms:
+    return q.Terms(tuple(q.Fixed(name, value) for name, value in rows.values_at(row).items()))
+
+
+def _listing(tex: Typesetter, rows: Rows, notable: Sequence[int], values: Callable[[int], Sequence[Real]]) -> Table:
+    """A row for each hypothesis, or for the ends and the notable ones; the likeliest stands out."""
+    best, shown = int(rows.log_weights.argmax()), shortened(len(rows), notable)
+    width = len(rows.columns) + len(values(best))
+    body: list[list[Inline]] = []
+    for row in shown:
+        if row is None:
+            body.append([GAP] * width)
+            continue
+        labels = [
+            tex.state_label(name, value.label) if isinstance(value, State) else tex.expression(value)
+            for name, value in rows.values_at(row).items()
+        ]
+        body.append([*labels, *(Math(tex.number(each)) for each in values(row))])
+    caption = say("table.shortened", count=len(rows)) if None in shown else None
+    tops = (
+        k for k, row in enumerate(shown) if row is not None and rows.log_weights[row] >= rows.log_weights[best] - 1e-11
+    )
+    stressed = tuple(tops)
+    return Table(
+        list(map(tex.label, rows.names)),
+        body,
+        caption,
+        len(rows.columns),
+        stressed if len(stressed) < len(body) else (),
+    )
+
+
+def _notable(rows: Rows) -> list[int]:
+    """Around the likeliest row, and where the first row with any weight begins."""
+    best, first = int(rows.log_weights.argmax()), int((rows.log_weights > -np.inf).argmax())
+    return [first - 1, first, best - 1, best, best + 1, best + 2]
+
+
+@explain.register
+def _bayes_table(step: BayesTable, context: Context) -> Working:
+    tex, model, rows = context.tex, step.setting.model, step.posterior
+    known = [*(q.Fixed(name, datum.value) for name, datum in model.data.items()), *map(q.Event, step.events)]
+    data, names = tex.terms(q.Terms(tuple(known))), tex.terms(q.Terms(tuple(map(q.Free, rows.names))))
+    given = context.query.given if isinstance(context.query, q.Conditional) else q.Terms()
+    fixed = tex.terms(q.Terms(tuple(term for term in given.fixed if term.name not in model.variables)))
+
+    def chance(subject: Sequence[str], *conditions: Sequence[str]) -> str:
+        return tex.conditional("P", subject, [each for condition in (*conditions, fixed) for each in condition])
+
+    if not rows.columns:
+        return worked(say("table.likelihood"), *_likelihood_lines(step, 0, chance(data), tex)) if data else Working()
+    prior = _prior_notes(step, tex)
+    if not data:
+        table = _listing(tex, rows, _notable(rows), lambda row: [rows.weight_at(row)])
+        return Working(
+            steps=[Step(say("table.prior"), [*prior, replace(table, header=[*table.header, Math(chance(names))])])]
+        )
+    product = [chance(names), r"\," + chance(data, names)] if step.is_split else [chance([*names, *data])]
+    rule = Line(chance(names, data), "=", [rf"\frac{{{''.join(product)}}}{{{chance(data)}}}"])
+    method = say("table.method_mixed" if step.continuous else "table.method", names=Math(", ".join(names)))
+    steps = [Step(say("table.rule"), [Paragraph(method), Formula([rule]), *prior])]
+    best = int(rows.log_weights.argmax())
+    chosen = tex.terms(_terms(rows, best))
+    if step.continuous:
+        steps.append(Step(say("table.evidences"), _cases(step, q.Terms(tuple(known)), context)))
+    elif step.is_split and model.data:
+        example = Formula(_likelihood_lines(step, best, chance(data, chosen), tex))
+        steps.append(Step(say("table.likelihood"), [Paragraph(say("table.example")), example]))
+    top, weight = step.product_at(best), rows.weight_at(best)
+    lines = [
+        Line(chance(data), "=", [rf"\sum_{{{','.join(names)}}} {product[0]}", *product[1:]]),
+        worth(tex, step.evidence),
+        Line(chance(chosen, data), tex.relation(top, step.evidence), [_over(tex, top, step.evidence)]),
+        worth(tex, weight),
+    ]
+    steps.append(Step(say("table.title"), [_table(step, tex), Paragraph(say("table.normalised")), Formula(lines)]))
+    return Working(steps=steps)
+
+
+def _over(tex: Typesetter, above: Real, below: Real) -> str:
+    first, second = tex.number(above), tex.number(below)
+    return (
+        rf"{first} \div {second}"
+        if r"\frac" in first + second and r"\times" not in second
+        else rf"\frac{{{first}}}{{{second}}}"
+    )
+
+
+def _prior_notes(step: BayesTable, tex: Typesetter) -> list[Block]:
+    notes: list[Block] = []
+    for column in step.prior.columns[:MOST_TERMS]:
+        law, name = step.setting.model.variables[column.name].law, Math(symbol(column.name))
+        if law is None:
+            notes.append(Paragraph(say("table.uniform", name=name)))
+        elif isinstance(law, Kernel) and law.joint[-1:] in ((), (column.name,)):
+            notes.append(Paragraph(say("table.kernel", name=name)))
+        elif column.endless:
+            notes.append(Paragraph(say("table.endless", name=name, last=int(column.numbers[-1]))))
+    return notes
+
+
+def _likelihood_lines(step: BayesTable, row: int, left: str, tex: Typesetter) -> list[Line]:
+    model, factors = step.setting.model, step.factors_at(row)
+    laws = [
+        Math(rf"{symbol(name)} \sim {tex.distribution(law)}")
+        for name in list(model.data)[:2]
+        if isinstance(law := model.variables[name].law, Distribution)
+    ]
+    reason = listed([*laws, *["…"] * (len(model.data) > 2)]) if laws else None
+    if not 1 < sum(count for _, count in factors) or len(factors) > MOST_TERMS:
+        return [worth(tex, step.likelihood_at(row), left, reason)]
+    terms = (
+        operand(tex, each) if count == 1 else f"{tex.bracket(tex.number(each))}^{{{count}}}" for each, count in factors
+    )
+    first = Line(left, tex.relation(*(each for each, _ in factors)), joined(r"\times", terms), reason)
+    return [first, worth(tex, step.likelihood_at(row))]
+
+
+def _cases(step: BayesTable, data: q.Terms, context: Context) -> list[Block]:
+    live = [row for row, case in enumerate(step.cases) if case is not None]
+    shown = sorted(sorted(live, key=lambda row: -step.posterior.log_weights[row])[:_MOST_CASES_SHOWN])
+    blocks: list[Block] = [Paragraph(say("table.cases", names=listed(Math(symbol(name)) for name in step.continuous)))]
+    for row in shown if len(live) <= _MOST_CASES_SHOWN else [int(step.posterior.log_weights.argmax())]:
+        case, terms = step.cases[row], _terms(step.posterior, row)
+        assert case is not None
+        body = working_of(case.steps, q.Probability(data, terms), replace(context, shown=set()))
+        if body:
+            blocks.append(Details(Math(", ".join(context.tex.terms(terms))), body))
+    return blocks
+
+
+def _table(step: BayesTable, tex: Typesetter) -> Table:
+    rows, blank = step.posterior, [""] * (len(step.posterior.columns) - 1)
+
+    def values(row: int) -> list[Real]:
+        return [step.prior.weight_at(row), step.likelihood_at(row), step.product_at(row), rows.weight_at(row)]
+
+    if not step.is_split:
+        rows = rows.only(rows.log_weights > -np.inf)
+        live = np.flatnonzero(step.posterior.log_weights > -np.inf).tolist()
+        table = _listing(tex, rows, _notable(rows), lambda row: [step.product_at(live[row]), rows.weight_at(row)])
+        header = [say("table.joint_column"), say("table.posterior_column")]
+    else:
+        table = _listing(tex, rows, _notable(rows), values)
+        header = [say(f"table.{column}_column") for column in ("prior", "likelihood", "product", "posterior")]
+    footer = [
+        say("table.total"),
+        *blank,
+        *([Math("1"), ""] if step.is_split else []),
+        Math(tex.number(step.evidence)),
+        Math("1"),
+    ]
+    return replace(table, header=[*table.header, *header], footer=footer)
+
+
+@explain.register
+def _joint(step: Joint, context: Context) -> Working:
+    rows, tex = step.rows, context.tex
+    likeliest = np.argsort(-rows.log_weights, kind="stable")[:5].tolist()
+    table = _listing(tex, rows, likeliest, lambda row: [rows.weight_at(row)])
+    asked = of(context, "P", *tex.terms(q.Terms(tuple(map(q.Free, rows.names)))))
+    table = replace(table, header=[*table.header, Math(asked)])
+    if not step.best:
+        return Working(result=[table])
+    remarks = [Paragraph(say("table.tied", count=len(step.best)))] * (len(step.best) > 1)
+    return Working(steps=[Step(say("table.likeliest"), [table])], remarks=remarks)

@@ -1,0 +1,93 @@
+"""The pieces of mathematics that this topic's lines are made of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from bayes_core import questions as q
+from bayes_core.answer import NamedDistribution, Span
+from bayes_core.expressions import Expr
+from bayes_core.options import USUAL_PARTS, Part
+from bayes_core.rounding import Real
+from mkdocs_bayes.document import Formula, Inline, Line, Math, Step
+from mkdocs_bayes.explain.typeset import Typesetter
+from mkdocs_bayes.explain.working import Context, Working
+
+NOTHING = "—"
+GAP = "⋮"
+MOST_TERMS = 6
+
+
+def shows(context: Context, part: Part) -> bool:
+    """Summaries and plots cost time, so they are made only if the page will have them."""
+    show = context.options.show
+    return part in show or ("exercise" in show and not set(show) & set(USUAL_PARTS))
+
+
+def given_of(context: Context) -> list[str]:
+    return context.tex.terms(context.query.given) if isinstance(context.query, q.Conditional) else []
+
+
+def of(context: Context, function: str, *subject: Expr | str, also: Sequence[str] = ()) -> str:
+    """`P(subject | …)`, under whatever the question holds given."""
+    shown = (each if isinstance(each, str) else context.tex.expression(each) for each in subject)
+    name = function if len(function) == 1 else rf"\mathrm{{{function}}}"
+    return context.tex.conditional(name, shown, [*also, *given_of(context)])
+
+
+def joined(sign: str, terms: Iterable[str]) -> list[str]:
+    return [term if k == 0 else f"{{}}{sign} {term}" for k, term in enumerate(terms)]
+
+
+def operand(tex: Typesetter, value: Real) -> str:
+    """A number that can stand after a sign or under an exponent."""
+    written = tex.number(value)
+    return written if re.fullmatch(r"[0-9.]+|\\frac\{\d+\}\{\d+\}", written) else tex.bracket(written)
+
+
+def worth(tex: Typesetter, value: Real, left: str = "", reason: Inline | None = None) -> Line:
+    relation, written = tex.equals(value)[0]
+    return Line(left, relation, [written], reason)
+
+
+def worked(title: Inline, *lines: Line) -> Working:
+    return Working(steps=[Step(title, [Formula(lines)])])
+
+
+def cell(tex: Typesetter, value: Real | Span | None) -> Inline:
+    if isinstance(value, Span):
+        return Math(f"[{tex.decimal(value.low)[0]},\\, {tex.decimal(value.high)[0]}]")
+    return NOTHING if value is None else Math(tex.decimal(value)[0])
+
+
+def _mixed(named: NamedDistribution) -> list[tuple[Real, NamedDistribution]]:
+    parameters: dict[str, Any] = dict(named.parameters)
+    return list(zip(parameters["weights"], parameters["components"], strict=True))
+
+
+def law_pieces(tex: Typesetter, named: NamedDistribution) -> list[str]:
+    if named.family != "Mixture":
+        return [tex.distribution(named)]
+    return joined("+", (rf"{tex.number(weight)}\,{tex.distribution(part)}" for weight, part in _mixed(named)))
+
+
+def numbers_in(named: NamedDistribution) -> list[Real]:
+    if named.family == "Mixture":
+        return [number for weight, part in _mixed(named) for number in (weight, *numbers_in(part))]
+    values = (each for _, value in named.parameters for each in (value if isinstance(value, tuple) else (value,)))
+    return [each for each in values if isinstance(each, Real)]
+
+
+def shortened(count: int, notable: Iterable[int], most: int = 12) -> list[int | None]:
+    """The rows of a table to show: all of a short one, else its ends and the notable ones, with None for each gap."""
+    if count <= most:
+        return list(range(count))
+    shown: list[int | None] = []
+    last = -1
+    for row in sorted({0, 1, count - 1, *(row for row in notable if 0 <= row < count)}):
+        shown += [last + 1] if row == last + 2 else [None] * (row > last + 1)
+        shown.append(row)
+        last = row
+    return shown
