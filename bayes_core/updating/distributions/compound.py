@@ -10,13 +10,14 @@ from functools import reduce
 
 import numpy as np
 
-from bayes_core import limits
+from bayes_core import limits, reals
 from bayes_core.errors import LimitError
 from bayes_core.evaluation import Scalar
 from bayes_core.rounding import Real, to_log
-from bayes_core.updating import reals
 from bayes_core.updating.distributions.base import COUNT, ONE, POSITIVE, ZERO, Density, Parameter, scalar
+from bayes_core.updating.distributions.bounded import Uniform
 from bayes_core.updating.distributions.counts import Counts, Listed
+from bayes_core.updating.distributions.positive import Pareto
 from bayes_core.updating.distributions.special import (
     Floats,
     floats,
@@ -39,7 +40,7 @@ def exact_beta_ratio(a: Scalar, b: Scalar, successes: Scalar, failures: Scalar) 
     return rising(a, successes) * rising(b, failures) / rising(a + b, successes + failures)
 
 
-def _log_multisets(kinds: Floats, size: Floats) -> Floats:
+def log_multisets(kinds: Floats, size: Floats) -> Floats:
     """ln(Γ(kinds + size)/(Γ(kinds) size!)), with the two largest terms taken together."""
     by_kinds = log_rising(kinds, size) - log_gamma(size + 1)
     if not np.any(size > 1e4):
@@ -47,7 +48,7 @@ def _log_multisets(kinds: Floats, size: Floats) -> Floats:
     return np.where(kinds > size, by_kinds, log_rising(size + 1, kinds - 1) - log_gamma(kinds))
 
 
-def _exact_multisets(kinds: Scalar, size: Scalar) -> Fraction | None:
+def exact_multisets(kinds: Scalar, size: Scalar) -> Fraction | None:
     if is_affordable(kinds - 1, size) and kinds < size:
         return Fraction(math.comb(int(kinds + size) - 1, int(kinds) - 1))
     return rising(kinds, size) / math.factorial(int(size)) if is_affordable(size, kinds) else None
@@ -73,7 +74,7 @@ class BetaBinomial(Listed):
 
     def _log_density(self, x: Floats) -> Floats:
         n, a, b = floats(self.n), floats(self.alpha), floats(self.beta)
-        return _log_multisets(a, x) + _log_multisets(b, n - x) - _log_multisets(a + b, n)
+        return log_multisets(a, x) + log_multisets(b, n - x) - log_multisets(a + b, n)
 
     def _mean(self) -> Parameter:
         return self.n * self.alpha / (self.alpha + self.beta)
@@ -84,7 +85,7 @@ class BetaBinomial(Listed):
 
     def _exact_density(self, x: Fraction) -> Scalar | None:
         pairs = ((self.alpha, x), (self.beta, self.n - x), (self.alpha + self.beta, self.n))
-        successes, failures, every = (_exact_multisets(*pair) for pair in pairs)
+        successes, failures, every = (exact_multisets(*pair) for pair in pairs)
         return successes * failures / every if successes and failures and every else None
 
     def _exact_cdf(self, x: Fraction) -> Parameter:
@@ -119,7 +120,7 @@ class BetaNegativeBinomial(Counts):
         r, a, b, failures = floats(self.r), floats(self.alpha), floats(self.beta), x - int(self.support[0])
         near = log_beta_ratio(a, b, r, failures)
         far = log_rising(a, r) + log_rising(b, a) - log_rising(b + failures, a + r)
-        return _log_multisets(r, failures) + np.where(failures > a + r, far, near)
+        return log_multisets(r, failures) + np.where(failures > a + r, far, near)
 
     def _tails_at(self, x: float) -> tuple[float, float]:
         """At most k failures come before the r-th success just when r + k trials have at least r successes."""
@@ -152,7 +153,7 @@ class BetaNegativeBinomial(Counts):
 
     def _exact_density(self, x: Fraction) -> Scalar | None:
         failures = x - self.support[0]
-        ways, ratio = _exact_multisets(self.r, failures), exact_beta_ratio(self.alpha, self.beta, self.r, failures)
+        ways, ratio = exact_multisets(self.r, failures), exact_beta_ratio(self.alpha, self.beta, self.r, failures)
         return ways * ratio if ways and ratio else None
 
     def _exact_cdf(self, x: Fraction) -> Scalar | None:
@@ -254,3 +255,25 @@ class Mixed(Density):
     def _exact_cdf(self, x: Fraction) -> Scalar | None:
         value = self.cdf(x)
         return value if isinstance(value, Fraction) else None
+
+
+class UniformPareto(Mixed):
+    """Uniform up to an end that is Pareto: level as far as the minimum, and falling from there."""
+
+    def __init__(self, shape: Scalar, minimum: Scalar) -> None:
+        super().__init__((shape / (shape + 1), 1 / (shape + 1)), (Uniform(ZERO, minimum), Pareto(shape, minimum)))
+
+    @property
+    def family(self) -> str:
+        return "UniformPareto"
+
+    @property
+    def parameters(self) -> tuple[tuple[str, Parameter], ...]:
+        return self.parts[1].parameters
+
+    # Both parts hold the point where they meet, and it must count once.
+    def density_at(self, point: Real) -> Real:
+        return max(reals.product(weight, part.density_at(point)) for weight, part in self._weighted)
+
+    def _log_density(self, x: Floats) -> Floats:
+        return np.maximum(*(math.log(weight) + part.log_density(x) for weight, part in self._weighted))

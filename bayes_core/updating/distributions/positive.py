@@ -17,9 +17,12 @@ from bayes_core.updating.distributions.real_line import Cauchy, Normal, sd_of, v
 from bayes_core.updating.distributions.special import (
     Floats,
     floats,
+    is_affordable,
     log_lower_gamma,
     log_poisson_term,
+    log_rising,
     log_upper_gamma,
+    rising,
     scipy_special,
 )
 
@@ -330,5 +333,74 @@ class LogNormal(Positive):
 
 def _exp(exponent: Scalar) -> float:
     if exponent > 709:
-        raise LimitError("this moment of LogNormal is above 1e308, too large to compute")
+        raise LimitError("this moment is above 1e308, too large to compute")
     return math.exp(exponent)
+
+
+@dataclass(frozen=True)
+class GammaPower(Positive):
+    """A Gamma variable raised to a power: an SD is its precision to the power -1/2."""
+
+    shape: Parameter
+    rate: Parameter
+    power: Parameter
+
+    @property
+    def named(self) -> None:  # type: ignore[override]
+        return None
+
+    @property
+    def family(self) -> str:
+        return "power of a Gamma"
+
+    @property
+    def moment_bound(self) -> Parameter:
+        return self.shape / -self.power if self.power < 0 else math.inf
+
+    @property
+    def modes(self) -> tuple[Scalar, ...]:
+        return (float((self.shape - self.power) / self.rate) ** self.power if self.shape > self.power else ZERO,)
+
+    @property
+    def _base(self) -> Gamma:
+        return Gamma(self.shape, self.rate)
+
+    def _root(self, x: Floats) -> Floats:
+        return x ** float(1 / self.power)
+
+    def _log_density(self, x: Floats) -> Floats:
+        shape, rate, power = float(self.shape), float(self.rate), float(self.power)
+        scaled = rate * self._root(x)
+        inner = log_poisson_term(shape, scaled) + math.log(shape / abs(power)) - np.log(x)
+        even = shape * math.log(rate) - math.lgamma(shape + 1)
+        at_zero = even if shape == power else np.inf if shape < power else -np.inf
+        return np.where(x > 0, np.where(scaled < np.inf, inner, -np.inf), at_zero)
+
+    def _cdf(self, x: Floats) -> Floats:
+        return (self._base._cdf if self.power > 0 else self._base._sf)(self._root(x))
+
+    def _sf(self, x: Floats) -> Floats:
+        return (self._base._sf if self.power > 0 else self._base._cdf)(self._root(x))
+
+    def _quantile(self, p: Floats) -> Floats:
+        return (self._base._quantile if self.power > 0 else self._base._upper_quantile)(p) ** float(self.power)
+
+    def _upper_quantile(self, p: Floats) -> Floats:
+        return (self._base._upper_quantile if self.power > 0 else self._base._quantile)(p) ** float(self.power)
+
+    def _mean(self) -> Parameter:
+        if is_affordable(self.power, self.shape, self.rate):
+            return rising(self.shape + min(self.power, 0), abs(self.power)) ** (1 if self.power > 0 else -1) / self.rate**self.power
+        return _exp(float(log_rising(float(self.shape), float(self.power))) - self.power * math.log(self.rate))
+
+    def _variance(self) -> Parameter:
+        shape, power = float(self.shape), float(self.power)
+        if shape > 1e4 * max(1, abs(power)):
+            # The second difference of ln Γ would cancel; its middle derivative is as good here.
+            spread = power**2 * float(scipy_special().polygamma(1, shape + power))
+        else:
+            spread = float(log_rising(shape + power, power) - log_rising(shape, power))
+        return self._mean() ** 2 * math.expm1(spread)
+
+    def _log_far_tail(self, x: float, *, upper: bool) -> float:
+        return self._base._log_far_tail(self._root(x), upper=upper == (self.power > 0))

@@ -10,6 +10,7 @@ import numpy as np
 
 from bayes_core.errors import NoAnswerError
 from bayes_core.evaluation import Scalar, exact_root
+from bayes_core.rounding import Real
 from bayes_core.updating.distributions.base import FINITE, ONE, POSITIVE, ZERO, Density, Parameter
 from bayes_core.updating.distributions.special import (
     LOG_2PI,
