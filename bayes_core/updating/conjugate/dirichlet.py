@@ -71,7 +71,9 @@ class DirichletUpdate(Update):
         if law is None or self.variable.domain is not None:
             raise NoClosedFormError
         typed = law.arguments[0][1]
-        items = map(sheet.value_of, typed.items) if isinstance(typed, Vector) else vector_of(typed, sheet.model.constants)
+        items = (
+            map(sheet.value_of, typed.items) if isinstance(typed, Vector) else vector_of(typed, sheet.model.constants)
+        )
         name = typed.name if isinstance(typed, Name) else sheet.fresh("α", "a")
         alpha = sheet.put(name, np.array(list(items), dtype=object))
         self.size = len(alpha.value)

@@ -90,7 +90,7 @@ class ScaleUpdate(Update):
             result = Member.of(kind, shape=shape, **{second: weight})
         else:
             result = Member.of(GammaPower, shape=shape, rate=weight, power=Amount.plain(of_weight))
-        return Worked(result, (Transformed(self, quantity, belief, result),))
+        return Worked(result, (Transformed(self, quantity, Fraction(of_weight), belief, result),))
 
     def subject_value(self, point: Mapping[str, Any]) -> Any:
         value = point[self.variable.name]
@@ -103,10 +103,11 @@ class ScaleUpdate(Update):
 
 @dataclass(frozen=True, eq=False)
 class Transformed(Step):
-    """The distribution of another power of the unknown than the one that was derived."""
+    """The distribution of another power of the unknown than the one that was derived: w to this `power`."""
 
     update: ScaleUpdate
     quantity: Expr
+    power: Fraction
     belief: Member
     result: Member
 
@@ -143,7 +144,10 @@ class GammaUpdate(ScaleUpdate):
 
     def after(self, belief: Member, statistics: Sequence[Gain], sheet: Sheet) -> Member:
         shape, weight = belief.parameters.values()
-        shape, weight = sum((each.count for each in statistics), shape), sum((each.weight for each in statistics), weight)
+        shape, weight = (
+            sum((each.count for each in statistics), shape),
+            sum((each.weight for each in statistics), weight),
+        )
         self.require_proper(shape, weight)
         return self.scale_member(shape, weight)
 

@@ -34,7 +34,11 @@ class Groups(Belief):
 
     def __init__(self, setting: Setting, solve: Callable[[Setting], Belief]) -> None:
         sizes = [size_of(variable.plates) for variable in setting.model.variables.values()]
-        if len(setting.unknowns) != 1 or symbols_in(setting.model) or sum(filter(None, sizes)) > limits.UNROLLED_VARIABLES:
+        if (
+            len(setting.unknowns) != 1
+            or symbols_in(setting.model)
+            or sum(filter(None, sizes)) > limits.UNROLLED_VARIABLES
+        ):
             raise NoClosedFormError
         self.name, model = setting.unknowns[0], unrolled(setting.model)
         groups: dict[str, list[Variable]] = {name: [model.variables[name]] for name in model.members[self.name]}
@@ -49,7 +53,9 @@ class Groups(Belief):
             variables = {variable.name: variable for variable in group}
             data = {each: model.data[each] for each in variables if each in model.data}
             future = tuple(each for each in variables if each != name and each not in data)
-            self.beliefs.append(solve(Setting(replace(model, variables=variables, data=data), (name,), future, reserved)))
+            self.beliefs.append(
+                solve(Setting(replace(model, variables=variables, data=data), (name,), future, reserved))
+            )
             self.positions |= dict.fromkeys(variables, position)
         if any(isinstance(belief, Conjugate) and belief.weights for belief in self.beliefs):
             raise NoClosedFormError

@@ -42,7 +42,9 @@ class MeanMarginal(Step):
 
 def _joint(mean: Amount, kappa: Amount, shape: Amount, weight: Amount) -> Member:
     """The mean is Normal with 1/kappa of the variance. A flat prior on it has a kappa of 0."""
-    return Member("NormalInverseGamma", {"mean": mean, "kappa": kappa, "shape": shape, "scale": weight}, lambda *_: None)
+    return Member(
+        "NormalInverseGamma", {"mean": mean, "kappa": kappa, "shape": shape, "scale": weight}, lambda *_: None
+    )
 
 
 class NormalBothUpdate(ScaleUpdate):
@@ -60,7 +62,12 @@ class NormalBothUpdate(ScaleUpdate):
 
     def accepts(self, reading: Reading) -> bool:
         links = (Link("mean", self.centre.name, 1), Link("var", self.variable.name, -self.exponent))
-        return reading.law.family == "Normal" and reading.links == links and not reading.known and self.exponent in (1, -1, -2)
+        return (
+            reading.law.family == "Normal"
+            and reading.links == links
+            and not reading.known
+            and self.exponent in (1, -1, -2)
+        )
 
     def read_prior(self) -> Member:
         require_range(self.centre, -math.inf)
@@ -99,7 +106,10 @@ class NormalBothUpdate(ScaleUpdate):
         else:
             new_kappa = sheet.define(kappa + size, "κ1", "k1")
             new_centre = sheet.define((kappa * centre + size * mean) / new_kappa, "μ1", "m1")
-            shape, weight = shape + size / 2, weight + squares / 2 + kappa * size * (mean - centre).squared() / new_kappa / 2
+            shape, weight = (
+                shape + size / 2,
+                weight + squares / 2 + kappa * size * (mean - centre).squared() / new_kappa / 2,
+            )
         self.require_proper(shape, weight)
         return _joint(new_centre, new_kappa, sheet.define(shape, "α1", "a1"), sheet.define(weight, "β1", "b1"))
 
@@ -107,7 +117,9 @@ class NormalBothUpdate(ScaleUpdate):
         return self.scale_member(belief["shape"], belief["scale"])
 
     def mean_of(self, belief: Member) -> Member:
-        return Member.student(belief["shape"] * 2, belief["mean"], belief["scale"] / (belief["kappa"] * belief["shape"]))
+        return Member.student(
+            belief["shape"] * 2, belief["mean"], belief["scale"] / (belief["kappa"] * belief["shape"])
+        )
 
     def marginal(self, quantity: Expr) -> Worked[Member]:
         if quantity != Name(self.centre.name):

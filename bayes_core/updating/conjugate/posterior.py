@@ -69,6 +69,7 @@ class Blended(Step):
     given: Update
     weights: tuple[Real, ...]
     parts: tuple[Member, ...]
+    prediction: Prediction | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,9 @@ def future_reading(setting: Setting, name: str) -> Reading:
         variable = model.variables[name]
     elif member and member[0] in setting.future and len((variable := model.variables[member[0]]).plates) == 1:
         indices = {variable.plates[0].index: member[1][0]}
-        variable = replace(variable, name=name, law=map_law(variable.law, lambda each: at_indices(each, indices, model.constants)))
+        variable = replace(
+            variable, name=name, law=map_law(variable.law, lambda each: at_indices(each, indices, model.constants))
+        )
         variable = replace(variable, plates=())
     else:
         raise NoClosedFormError
@@ -115,8 +118,12 @@ class Conjugate(Belief):
         if isinstance(law, Mixture) and len(unknowns) == 1:
             kept = [(weight, part) for weight, part in zip(law.weights, law.components, strict=True) if weight]
             self.weights = tuple(weight for weight, _ in kept)
-            self.updates = [update_of(setting, [replace(unknowns[0], law=part)], readings, general=True) for _, part in kept]
-            if not all(each.proper and each.is_known and isinstance(each.prior.density, Density) for each in self.updates):
+            self.updates = [
+                update_of(setting, [replace(unknowns[0], law=part)], readings, general=True) for _, part in kept
+            ]
+            if not all(
+                each.proper and each.is_known and isinstance(each.prior.density, Density) for each in self.updates
+            ):
                 raise NoClosedFormError
         else:
             self.weights, self.updates = (), [update_of(setting, unknowns, readings, general=False)]
@@ -163,8 +170,9 @@ class Conjugate(Belief):
             raise NoClosedFormError
         if not self.weights:
             return Worked(densities[0], found[0].steps)
-        blended = Blended(quantity, self.update, self.reweighed.after, tuple(each.value for each in found))
-        return Worked(Mixed(blended.weights, densities), (blended,) if found[0].steps else ())
+        prediction = next((step for step in found[0].steps if isinstance(step, Prediction)), None)
+        blended = Blended(quantity, self.update, self.reweighed.after, tuple(each.value for each in found), prediction)
+        return Worked(Mixed(blended.weights, densities), (blended,) if prediction else ())
 
     def named(self, name: str) -> Worked[NamedDistribution]:
         if self.weights:

@@ -85,7 +85,9 @@ class Shape:
         return Shape(self.power + other.power, self.rest + other.rest, self.decays + other.decays)
 
     def raised(self, exponent: Fraction) -> Shape:
-        return Shape(self.power * exponent, self.rest * exponent, tuple((k, rate * exponent) for k, rate in self.decays))
+        return Shape(
+            self.power * exponent, self.rest * exponent, tuple((k, rate * exponent) for k, rate in self.decays)
+        )
 
 
 def shape_of(variable: Variable, model: Model) -> Shape:

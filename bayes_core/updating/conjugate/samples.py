@@ -108,7 +108,7 @@ class Sample:
         name = self.sheet.fresh(*wanted)
         value = read(each.value) if isinstance(each.value, np.ndarray) else Form.of(Name(name))
         symbol = self.sheet.put(name, value)
-        self.sheet.definitions.append(Definition(symbol, each, over, size))
+        self.sheet.definitions.append(Definition(symbol, each, over, str(self.index), size))
         return symbol
 
     def rows(self, *amounts: Amount) -> list[tuple[Any, ...]] | None:
@@ -128,7 +128,12 @@ def variance_among(spreads: Mapping[str, Amount]) -> Amount:
 
 def spread_of(reading: str, spread: Expr) -> tuple[str, Expr]:
     """A variance typed as 10² is an SD of 10."""
-    if reading == "var" and isinstance(spread, Binary) and spread.operator == "^" and spread.right == Number(Fraction(2)):
+    if (
+        reading == "var"
+        and isinstance(spread, Binary)
+        and spread.operator == "^"
+        and spread.right == Number(Fraction(2))
+    ):
         return "sd", spread.left
     return reading, spread
 
@@ -241,7 +246,9 @@ class _Gathering:
     def _argument(self, name: str) -> Amount:
         typed = [reading.known.get(name, UNIT) for reading in self.readings]
         indices = {plate.index for variable in self.variables for plate in variable.plates}
-        letters = ("c", "w") if name == "factor" and self.readings[0].law.family == "Normal" else _LETTERS.get(name, ("a",))
+        letters = (
+            ("c", "w") if name == "factor" and self.readings[0].law.family == "Normal" else _LETTERS.get(name, ("a",))
+        )
         if all(each == typed[0] for each in typed) and not indices.intersection(names_in(typed[0])):
             return self.sheet.given(typed[0], *letters)
         if isinstance(self.count, Form):
@@ -287,7 +294,9 @@ class _Gathering:
         if not self.is_exact:
             return np.broadcast_to(np.asarray(evaluate(typed, scope_for(variable, model, {})), dtype=np.float64), size)
         index = variable.plates[0].index if variable.plates else ""
-        return np.array([evaluate(typed, {**model.constants, index: Fraction(k + 1)}) for k in range(size)], dtype=object)
+        return np.array(
+            [evaluate(typed, {**model.constants, index: Fraction(k + 1)}) for k in range(size)], dtype=object
+        )
 
 
 def _whole(size: int | None) -> int:

@@ -25,6 +25,7 @@ class Definition:
     symbol: Amount
     formula: Amount
     over: Literal["sum", "mean", "max", "count", None] = None
+    index: str = ""
     size: Amount | None = None
 
 

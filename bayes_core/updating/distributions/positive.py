@@ -390,7 +390,10 @@ class GammaPower(Positive):
 
     def _mean(self) -> Parameter:
         if is_affordable(self.power, self.shape, self.rate):
-            return rising(self.shape + min(self.power, 0), abs(self.power)) ** (1 if self.power > 0 else -1) / self.rate**self.power
+            return (
+                rising(self.shape + min(self.power, 0), abs(self.power)) ** (1 if self.power > 0 else -1)
+                / self.rate**self.power
+            )
         return _exp(float(log_rising(float(self.shape), float(self.power))) - self.power * math.log(self.rate))
 
     def _variance(self) -> Parameter:

@@ -1,0 +1,5 @@
+"""Words the closed forms. A family has a Writer here, listed in `stages`."""
+
+from mkdocs_bayes.explain.conjugate import several, stages
+
+__all__ = ["several", "stages"]

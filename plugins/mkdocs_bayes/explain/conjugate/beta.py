@@ -1,0 +1,137 @@
+"""The formulas of a Beta prior, and an interval's probability as the ratio of two integrals."""
+
+from __future__ import annotations
+
+from bayes_core.updating.conjugate.beta import BetaUpdate, IntervalRatio, Tally, tally_of
+from bayes_core.updating.conjugate.samples import Sample
+from bayes_core.updating.conjugate.update import Member, Prediction
+from mkdocs_bayes.document import Formula, Inline, Math, Paragraph, Step, say
+from mkdocs_bayes.explain.conjugate.pen import Pen, ValuePen, chain, factorial, over, times
+from mkdocs_bayes.explain.conjugate.writer import Row, Writer
+from mkdocs_bayes.explain.typeset import APPROX, symbol
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+
+class BetaWriter(Writer[BetaUpdate]):
+    limits = "_{0}^{1}"
+
+    @property
+    def method(self) -> Inline:
+        return say("conjugate.method_uniform" if self.update.is_uniform else "conjugate.method_beta")
+
+    @property
+    def prior_reason(self) -> Inline:
+        return Math(rf"{self.theta} \sim \mathrm{{Uniform}}(0, 1)") if self.update.is_uniform else super().prior_reason
+
+    def constant(self, member: Member, pen: Pen) -> str:
+        return "" if member["alpha"].form == member["beta"].form == 1 else over("1", self.integral(member, pen))
+
+    def gathered(self, statistics: Tally, pen: Pen | None = None) -> list[str]:
+        pen = pen or self.pen
+        powers = (pen.raised(self.theta, statistics.successes), pen.raised(f"(1 - {self.theta})", statistics.failures))
+        return ["".join(powers)]
+
+    def kernel(self, member: Member, pen: Pen | None = None) -> list[str]:
+        return self.gathered(Tally(member["alpha"] - 1, member["beta"] - 1), pen)
+
+    def observation(self, sample: Sample) -> list[str]:
+        return self.gathered(tally_of(sample.family, sample.datum, sample.known))
+
+    def coefficient(self, sample: Sample, pen: Pen) -> str:
+        if not sample.known:
+            return ""
+        trials = sample.known["n"] if sample.family == "Binomial" else sample.datum + sample.known["r"] - 1
+        return rf"\binom{{{pen(trials)}}}{{{pen(sample.datum)}}}"
+
+    def integral(self, member: Member, pen: Pen) -> str:
+        return rf"\mathrm{{B}}({pen(member['alpha'])}, {pen(member['beta'])})"
+
+    @property
+    def integral_reason(self) -> Inline:
+        a, b, t = self._letters()
+        formula = rf"\mathrm{{B}}({a}, {b}) = \int_{{0}}^{{1}} {t}^{{{a} - 1}}(1 - {t})^{{{b} - 1}}\,\mathrm{{d}}{t}"
+        return say("conjugate.beta_function", formula=Math(formula))
+
+    def _letters(self) -> list[str]:
+        return [symbol(self.update.sheet.index(*wanted)) for wanted in ("au", "bv", "tz")]
+
+    def simplified(self) -> list[Row]:
+        update, pen = self.update, self.pen
+        (alpha, beta), (new_alpha, new_beta) = (side.parameters.values() for side in (update.prior, update.posterior))
+        size = alpha + beta + sum(each.successes + each.failures for each in update.statistics)
+        coefficients = [self.sample_coefficient(sample, pen) for sample in update.samples]
+        before = over(rf"\Gamma({pen(alpha + beta)})", rf"\Gamma({pen(alpha)})\,\Gamma({pen(beta)})")
+        after = over(rf"\Gamma({pen(new_alpha)})\,\Gamma({pen(new_beta)})", rf"\Gamma({pen(size)})")
+        a, b, _ = self._letters()
+        rule = Math(rf"\mathrm{{B}}({a}, {b}) = \Gamma({a})\,\Gamma({b})/\Gamma({a} + {b})")
+        factors = times(*coefficients, "" if update.is_uniform else before, after)
+        rows: list[Row] = [("=", factors, say("conjugate.beta_by_gamma", formula=rule))]
+        if not update.is_uniform or any(sample.family == "NegativeBinomial" for sample in update.samples):
+            return rows
+        both = rf"{factorial(pen, new_alpha - 1)}\,{factorial(pen, new_beta - 1)}"
+        if update.has_even_counts:
+            coefficients = [over(factorial(pen, size - 2), both)]
+        reason = say("conjugate.factorials", formula=Math(rf"\Gamma({a} + 1) = {a}!"), number=Math(a))
+        rows.append(("=", times(*coefficients, over(both, factorial(pen, size - 1))), reason))
+        if update.has_even_counts:
+            rows.append(("=", [pen(1 / (size - 1))], say("conjugate.even_counts")))
+        return rows
+
+    def evidence_with_numbers(self) -> tuple[list[str], Pen]:
+        if not self.update.has_even_counts:
+            return super().evidence_with_numbers()
+        pen = Pen(self.tex, self.update.sheet.values)
+        return [pen(1 / (self.update.samples[0].known["n"] + 1))], pen
+
+    def predicted(self, step: Prediction) -> list[Row]:
+        if step.sample.family != "Bernoulli":
+            return []
+        pen, (alpha, beta), new = self.pen, step.belief.parameters.values(), step.sample.datum
+        sides = ((alpha, new), (beta, 1 - new))
+        factors = (pen.raised(pen.bracket(pen(side / (alpha + beta))), count) for side, count in sides)
+        a, b, _ = self._letters()
+        return [("=", times(*factors), Math(rf"\mathrm{{B}}({a} + 1, {b}) = \mathrm{{B}}({a}, {b})\,{a}/({a} + {b})"))]
+
+
+@explain.register
+def _interval(step: IntervalRatio, context: Context) -> Working:
+    update, tex = step.update, context.tex
+    writer, pen = BetaWriter(update, context), ValuePen(tex, update.sheet.values)
+    low, high = (tex.expression(end) for end in (step.low, step.high))
+
+    def ratio(integrand: str) -> list[str]:
+        inside = rf"{integrand or 1}\,\mathrm{{d}}{writer.theta}"
+        return [over(rf"\int_{{{low}}}^{{{high}}} {inside}", rf"\int_{{0}}^{{1}} {inside}")]
+
+    (kernel,) = writer.kernel(update.posterior)
+    factors = [writer.sample_coefficient(sample, writer.pen) for sample in update.samples]
+    factors = [each for each in (*factors, update.proper and writer.constant(update.prior, writer.pen)) if each]
+    rows: list[Row] = [("=", ratio(rf"{writer.p(writer.data, writer.unknowns)}\,{writer.p(writer.unknowns)}"), None)]
+    if factors:
+        is_short = update.is_uniform and len(update.samples) == 1 and update.samples[0].index is None
+        shared = factors[0] if is_short else symbol(update.sheet.index("C", "K"))
+        stated = shared if is_short else f"{shared} = {''.join(times(*factors))}"
+        reason = say("conjugate.cancels", coefficient=Math(stated), unknown=Math(writer.theta))
+        rows.append(("=", ratio(rf"\cancel{{{shared}}}\,{kernel}"), reason))
+    rows.append(("=", ratio(kernel), None))
+    filled = ratio(writer.kernel(update.posterior, pen)[0])
+    rows.append(("=" if pen.is_exact else APPROX, filled, None))
+    if step.share is not None:
+        rows += _read(step, pen, (low, high))
+    left = tex.conditional("P", [tex.expression(step.event)], writer.data)
+    lines = chain(left, rows)
+    return Working(
+        steps=[Step(say("conjugate.interval_title"), [Paragraph(say("conjugate.interval")), Formula(lines)])]
+    )
+
+
+def _read(step: IntervalRatio, pen: Pen, ends: tuple[str, str]) -> list[Row]:
+    assert step.share is not None
+    letter = symbol(step.update.sheet.index("F", "G"))
+    law = Math(pen.law(step.update.posterior)[0])
+    upper = "1" if step.share.stretch.high == 1 else f"{letter}({ends[1]})"
+    lower = "" if step.share.stretch.low == 0 else f" - {letter}({ends[0]})"
+    rows: list[Row] = [
+        ("=" if pen.is_exact else APPROX, [upper + lower], say("conjugate.cdf", function=Math(letter), law=law))
+    ]
+    return rows + [(relation, [tex], None) for relation, tex in pen.equals(step.share.value)]

@@ -1,0 +1,146 @@
+"""The formulas of a Dirichlet prior, and of its parts."""
+
+from __future__ import annotations
+
+from bayes_core.expressions import Index, Name, names_in, rewrite
+from bayes_core.updating.conjugate.amounts import Amount
+from bayes_core.updating.conjugate.dirichlet import Contest, DirichletUpdate, Lumped
+from bayes_core.updating.conjugate.samples import Sample
+from bayes_core.updating.conjugate.update import Member, Prediction
+from mkdocs_bayes.document import Formula, Inline, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.explain.conjugate.pen import MOST_LISTED, Pen, ValuePen, chain, factorial, over
+from mkdocs_bayes.explain.conjugate.writer import ROUGHLY_SIM, SIM, Row, Writer
+from mkdocs_bayes.explain.typeset import fraction, symbol
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+
+class DirichletWriter(Writer[DirichletUpdate]):
+    limits = ""
+
+    def __init__(self, update: DirichletUpdate, context: Context) -> None:
+        super().__init__(update, context)
+        self.index = update.sheet.index("k", "j")
+        self.k = symbol(self.index)
+
+    @property
+    def method(self) -> Inline:
+        return say("conjugate.method_dirichlet", index=Math(self.k), count=self.update.size)
+
+    def part(self, vector: Amount) -> str:
+        """The k-th part of a sum of vectors."""
+        index = (Name(self.index),)
+        return self.pen.expression(
+            rewrite(vector.expression, lambda n: Index(n.name, index) if isinstance(n, Name) else n)
+        )
+
+    def gathered(self, statistics: Amount) -> list[str]:
+        return [rf"\prod_{{{self.k}}} {self.part(self.subject)}^{{{self.part(statistics)}}}"]
+
+    def kernel(self, member: Member) -> list[str]:
+        return self.gathered(member["alpha"] - 1)
+
+    def observation(self, sample: Sample) -> list[str]:
+        if sample.family == "Multinomial":
+            return self.gathered(sample.datum)
+        return [symbol(self.update.variable.name, self._draw(sample))]
+
+    def _draw(self, sample: Sample) -> str:
+        name = sample.names[0] if len(sample.names) == 1 else self.update.sheet.index("y", "x")
+        return symbol(name, symbol(sample.index) if sample.index else "")
+
+    def law_of(self, sample: Sample) -> Math:
+        if sample.family == "Multinomial":
+            return super().law_of(sample)
+        return Math(rf"{self._draw(sample)} \mid {self.theta} \sim \mathrm{{Categorical}}({self.theta})")
+
+    def likelihood(self) -> list[Line]:
+        lines = super().likelihood()
+        for sample in self.update.samples:
+            if sample.family == "Categorical":
+                reason = say("conjugate.category_counts", counts=Math(self.part(sample.datum)), index=Math(self.k))
+                counted = Line("", "=", self.gathered(sample.datum), reason)
+                at = next(k for k, line in enumerate(lines) if line.reason == self.law_of(sample)) + 1
+                lines[at : at + bool(sample.index)] = [counted]
+        return lines
+
+    def coefficient(self, sample: Sample, pen: Pen) -> str:
+        if sample.family != "Multinomial":
+            return ""
+        return over(factorial(pen, sample.known["n"]), rf"\prod_{{{self.k}}} {self.part(sample.datum)}!")
+
+    def integral(self, member: Member, pen: Pen) -> str:
+        alpha = member["alpha"]
+        return rf"\mathrm{{B}}({', '.join(pen.items(alpha.value)) if isinstance(pen, ValuePen) else pen(alpha)})"
+
+    def constant(self, member: Member, pen: Pen) -> str:
+        return over("1", self.integral(member, pen))
+
+    @property
+    def integral_reason(self) -> Inline:
+        a = self.update.sheet.index("a", "u")
+        part = symbol(a, self.k)
+        formula = rf"\mathrm{{B}}({symbol(a)}) = \prod_{{{self.k}}} \Gamma({part})/\Gamma(\sum_{{{self.k}}} {part})"
+        return say("conjugate.multivariate_beta", formula=Math(formula))
+
+    def filled_law(self, member: Member, pen: Pen) -> list[str]:
+        vector = next(reversed(member.parameters.values()))
+        if member.family != "Dirichlet" or len(vector.value) > MOST_LISTED:
+            return []
+        columns = [
+            ValuePen(self.tex).items(pen.values[name]) for name in names_in(vector.expression) if name in pen.values
+        ]
+        if len(columns) < len(names_in(vector.expression)):
+            return []
+        return [rf"\mathrm{{Dirichlet}}({', '.join(' + '.join(parts) for parts in zip(*columns, strict=True))})"]
+
+    def prediction(self, step: Prediction) -> list[Row]:
+        if step.sample.family == "Multinomial":
+            return super().prediction(step)
+        new, alpha = symbol(step.sample.names[0]), step.belief["alpha"]
+        share = over(
+            self.pen.expression(Index(names_in(alpha.expression)[0], (Name(step.sample.names[0]),))),
+            rf"\sum_{{{self.k}}} {self.part(alpha)}",
+        )
+        return [
+            self.prediction_definition(new),
+            (
+                "=",
+                self.integrated(*self.observation(step.sample), self.p(self.unknowns, self.data)),
+                self.law_of(step.sample),
+            ),
+            ("=", [share], say("conjugate.dirichlet_mean")),
+        ]
+
+
+def _stated(writer: DirichletWriter, subject: str, member: Member) -> Line:
+    pen = ValuePen(writer.tex)
+    law = pen.law(member)
+    return Line(writer.given_data(subject), SIM if pen.is_exact else ROUGHLY_SIM, law)
+
+
+@explain.register
+def _lumped(step: Lumped, context: Context) -> Working:
+    if not context.first_time((step.update, step.quantity)):
+        return Working()
+    writer, quantity = DirichletWriter(step.update, context), context.tex.expression(step.quantity)
+    sentence = say("conjugate.lumped" if step.result.family == "Beta" else "conjugate.lumped_counts")
+    body = [Paragraph(sentence), Formula([_stated(writer, quantity, step.result)])]
+    return Working(steps=[Step(say("conjugate.transformed_title", quantity=Math(quantity)), body)])
+
+
+@explain.register
+def _contest(step: Contest, context: Context) -> Working:
+    writer, tex = DirichletWriter(step.update, context), context.tex
+    first, second = (" + ".join(map(tex.expression, side)) for side in step.sides)
+    letter = symbol(step.update.sheet.index("u", "r"))
+    passes = tex.conditional("P", [f"{letter} > {fraction(step.threshold)}"], writer.data)
+    rows: list[Row] = [
+        ("=", [passes], None),
+        *((relation, [value], None) for relation, value in tex.equals(step.value)),
+    ]
+    lines = [
+        Line(letter, "=", [over(first, f"{first} + {second}")]),
+        _stated(writer, letter, step.share),
+        *chain(tex.conditional("P", [tex.expression(step.event)], writer.data), rows),
+    ]
+    return Working(steps=[Step(say("conjugate.contest_title"), [Paragraph(say("conjugate.contest")), Formula(lines)])])

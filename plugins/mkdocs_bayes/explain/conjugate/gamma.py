@@ -1,0 +1,124 @@
+"""The formulas of a Gamma or inverse Gamma prior."""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+from bayes_core.expressions import Binary, Name, number
+from bayes_core.spelling import ATOM
+from bayes_core.updating.conjugate.amounts import Amount
+from bayes_core.updating.conjugate.gamma import Gain, GammaUpdate, ScaleUpdate, Transformed, gain_of
+from bayes_core.updating.conjugate.samples import Sample
+from bayes_core.updating.conjugate.update import Member, Prediction
+from mkdocs_bayes.document import Formula, Inline, Math, Step, say
+from mkdocs_bayes.explain.conjugate.numbers import law_lines
+from mkdocs_bayes.explain.conjugate.pen import Pen, chain, factorial, over, times
+from mkdocs_bayes.explain.conjugate.writer import PROPTO, Row, Writer
+from mkdocs_bayes.explain.typeset import symbol
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_S = TypeVar("_S", bound=ScaleUpdate)
+
+
+class ScaleWriter(Writer[_S]):
+    """The kernel is a power of the unknown, times a decay in it or in its inverse."""
+
+    @property
+    def is_inverse(self) -> bool:
+        return self.update.exponent < 0
+
+    @property
+    def method(self) -> Inline:
+        return say("conjugate.method_inverse_gamma" if self.is_inverse else "conjugate.method_gamma")
+
+    def gathered(self, statistics: Gain) -> list[str]:
+        count, weight = statistics
+        decay = weight / self.subject if self.is_inverse else weight * self.subject
+        return [self.pen.raised(self.theta, -count if self.is_inverse else count), self.pen.raised("e", -decay)]
+
+    def observation(self, sample: Sample) -> list[str]:
+        return self.gathered(gain_of(sample))
+
+    def kernel(self, member: Member) -> list[str]:
+        shape, weight = member.parameters.values()
+        return self.gathered(Gain(shape + (1 if self.is_inverse else -1), weight))
+
+    def _normaliser(self, member: Member, pen: Pen) -> tuple[str, str]:
+        shape, weight = member.parameters.values()
+        return "" if shape.form == 1 else rf"\Gamma({pen(shape)})", pen.raised(pen(weight, ATOM), shape)
+
+    def constant(self, member: Member, pen: Pen) -> str:
+        return over(*self._normaliser(member, pen)[::-1])
+
+    def integral(self, member: Member, pen: Pen) -> str:
+        return over(*self._normaliser(member, pen))
+
+    @property
+    def integral_reason(self) -> Inline:
+        a, b, t = (symbol(self.update.sheet.index(*wanted)) for wanted in ("au", "bv", "tz"))
+        kernel = f"{t}^{{-{a} - 1}} e^{{-{b}/{t}}}" if self.is_inverse else f"{t}^{{{a} - 1}} e^{{-{b}{t}}}"
+        formula = rf"\int_{{0}}^{{\infty}} {kernel}\,\mathrm{{d}}{t} = \Gamma({a})/{b}^{{{a}}}"
+        return say("conjugate.gamma_integral", formula=Math(formula))
+
+    def student_kernel(self, shape: Amount, ratio: Amount) -> list[str]:
+        return [self.pen.raised(rf"\left(1 + {self.pen(ratio)}\right)", -(shape * 2 + 1) / 2)]
+
+
+class GammaWriter(ScaleWriter[GammaUpdate]):
+    def coefficient(self, sample: Sample, pen: Pen) -> str:
+        factor = "" if sample.factor.form == 1 else pen(sample.factor, ATOM)
+        if sample.family == "Poisson":
+            return over(factor and pen.raised(factor, sample.datum), factorial(pen, sample.datum))
+        if sample.family == "Exponential":
+            return factor
+        return over(
+            "1",
+            rf"\sqrt{{2\pi {factor}}}"
+            if factor[:1] not in "0123456789" or not factor
+            else rf"\sqrt{{2\pi\cdot {factor}}}",
+        )
+
+    def sample_coefficient(self, sample: Sample, pen: Pen) -> str:
+        if sample.family == "Normal" and sample.index and sample.factor.form == 1:
+            return pen.raised(r"(2\pi)", -sample.size / 2)
+        if sample.family == "Exponential" and sample.factor.form != 1 and not sample.factor.varies:
+            return pen.raised(pen(sample.factor, ATOM), sample.size)
+        return super().sample_coefficient(sample, pen)
+
+    def predicted(self, step: Prediction) -> list[Row]:
+        pen, sample, (shape, weight) = self.pen, step.sample, step.belief.parameters.values()
+        new, factor = sample.datum, sample.factor
+        if sample.family == "Normal":
+            reason = say("conjugate.constants_dropped", unknown=Math(pen(new)))
+            return [(PROPTO, self.student_kernel(shape, gain_of(sample).weight / weight), reason)]
+        if sample.family == "Exponential":
+            falling = pen.raised(pen.bracket(pen(factor * new / weight + 1)), -shape - 1)
+            return [("=", times(pen(shape * factor / weight), falling), None)]
+        ways = rf"\binom{{{pen(new + shape - 1)}}}{{{pen(new)}}}"
+        sides = ((weight, shape), (factor, new))
+        powers = (pen.raised(pen.bracket(pen(side / (weight + factor))), count) for side, count in sides)
+        return [("=", times(ways, *powers), None)]
+
+
+@explain.register
+def _transformed(step: Transformed, context: Context) -> Working:
+    update = step.update
+    if not context.first_time((update, step.quantity)):
+        return Working()
+    writer = ScaleWriter(update, context)
+    derived = (name for name, formula in context.model.derived.items() if formula == step.quantity)
+    quantity = Amount.symbol(next(map(Name, derived), step.quantity))
+    pen, shape, weight = writer.pen, *step.belief.parameters.values()
+    asked, base = pen(quantity), pen(quantity, ATOM)
+    power = step.power
+    lifted = Amount.symbol(Binary("^", quantity.expression, number(1 / abs(power)))) if abs(power) != 1 else quantity
+    decay = weight * lifted if power > 0 else weight / lifted
+    slope = rf"\left\lvert\frac{{\mathrm{{d}}{writer.theta}}}{{\mathrm{{d}}{base}}}\right\rvert"
+    rows: list[Row] = [
+        ("=", times(writer.p([writer.theta], writer.data), slope), None),
+        (PROPTO, times(pen.raised(base, shape / power - 1), pen.raised("e", -decay)), None),
+    ]
+    lines = chain(writer.p([asked], writer.data), rows)
+    if abs(power) == 1:
+        lines += law_lines(writer, writer.given_data(asked), step.result, update.sheet, concludes=True)
+    return Working(steps=[Step(say("conjugate.transformed_title", quantity=Math(asked)), [Formula(lines)])])

@@ -1,0 +1,135 @@
+"""The formulas of a Normal mean whose data have a known spread."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from bayes_core.expressions import Name
+from bayes_core.spelling import PRODUCT
+from bayes_core.updating.conjugate.amounts import Amount
+from bayes_core.updating.conjugate.normal_mean import NormalMeanUpdate
+from bayes_core.updating.conjugate.samples import Sample
+from bayes_core.updating.conjugate.update import Member, Prediction
+from mkdocs_bayes.document import Inline, Line, Math, say
+from mkdocs_bayes.explain.conjugate.pen import Pen, exp_minus, over, times
+from mkdocs_bayes.explain.conjugate.writer import Row, Writer
+from mkdocs_bayes.explain.typeset import symbol
+from mkdocs_bayes.explain.working import Context
+
+
+def root_two_pi(variance: Amount, pen: Pen) -> str:
+    tex = pen(variance, PRODUCT)
+    dot = r"\cdot " if tex[0].isdigit() or tex.startswith(r"\frac") else ""
+    return rf"\sqrt{{2\pi {dot}{tex}}}"
+
+
+def bell(x: Amount, centre: Amount, variance: Amount, pen: Pen) -> str:
+    return exp_minus(pen((x - centre).squared() / variance / 2))
+
+
+def normal_density(x: Amount, centre: Amount, variance: Amount, pen: Pen) -> list[str]:
+    return [over("1", root_two_pi(variance, pen)), bell(x, centre, variance, pen)]
+
+
+def squares_split(sample: Sample, mean: Amount, unknown: Amount, pen: Pen) -> Inline:
+    """Why the likelihood depends on the unknown mean only through the sample's mean."""
+    weight = 1 / sample.variance if sample.known else Amount.plain(1)
+    if not weight.varies:
+        weight = Amount.plain(1)
+    total = rf"\sum_{{{symbol(str(sample.index))}}}"
+    whole, within = (pen(weight * (sample.datum - centre).squared()) for centre in (unknown, mean))
+    gap = (unknown - mean).squared()
+    between = rf"{pen(gap)}{total} {pen(weight)}" if weight.varies else pen(sample.size * gap)
+    return Math(f"{total} {whole} = {total} {within} + {between}")
+
+
+class NormalMeanWriter(Writer[NormalMeanUpdate]):
+    limits = r"_{-\infty}^{\infty}"
+
+    def __init__(self, update: NormalMeanUpdate, context: Context) -> None:
+        super().__init__(update, context)
+        self.peak = update.sheet.index("C", "K")
+
+    @property
+    def method(self) -> Inline:
+        return say("conjugate.method_normal_mean")
+
+    def constant(self, member: Member, pen: Pen) -> str:
+        return over("1", self.integral(member, pen))
+
+    def integral(self, member: Member, pen: Pen) -> str:
+        return root_two_pi(member["var"], pen)
+
+    @property
+    def integral_reason(self) -> Inline:
+        return say("conjugate.normal_integral")
+
+    def kernel(self, member: Member) -> list[str]:
+        return self.gathered(tuple(member.parameters.values())) if member.parameters else []
+
+    def gathered(self, statistics: Any) -> list[str]:
+        return [bell(self.subject, *statistics, self.pen)]  # type: ignore[call-arg]
+
+    def coefficient(self, sample: Sample, pen: Pen) -> str:
+        return over("1", root_two_pi(sample.variance, pen))
+
+    def sample_coefficient(self, sample: Sample, pen: Pen) -> str:
+        return pen.expression(Name(self.peak), PRODUCT) if sample.index else self.coefficient(sample, pen)
+
+    def observation(self, sample: Sample) -> list[str]:
+        return [bell(sample.datum, self.subject, sample.variance, self.pen)]
+
+    def likelihood(self) -> list[Line]:
+        (sample,), ((mean, _),) = self.update.samples, self.update.statistics
+        first, *rest = super().likelihood()
+        if not rest:
+            return [first]
+        peak = self.each(sample, *normal_density(sample.datum, mean, sample.variance, self.pen))
+        second = Line("", "=", rest[0].pieces, squares_split(sample, mean, self.subject, self.pen))
+        return [first, second, Line(symbol(self.peak), "=", peak)]
+
+    def _gap(self, pen: Pen) -> str:
+        prior, (mean, variance) = self.update.prior, self.update.statistics[0]
+        return bell(mean, prior["mean"], prior["var"] + variance, pen)
+
+    def _result(self, pen: Pen) -> list[str]:
+        update = self.update
+        (sample,), variance = update.samples, update.statistics[0].variance
+        spread = update.prior["var"] + variance
+        if sample.index is None:
+            return times(over("1", root_two_pi(spread, pen)), self._gap(pen))
+        shrunk = rf"\sqrt{{{over(pen.flat(variance), pen.flat(spread))}}}"
+        return times(self.sample_coefficient(sample, pen), shrunk, self._gap(pen))
+
+    def evidence(self) -> list[Row]:
+        update, pen = self.update, self.pen
+        definition, expanded, *_ = super().evidence()
+        outside = [self.sample_coefficient(update.samples[0], pen), self.constant(update.prior, pen), self._gap(pen)]
+        (inside,) = self.integrated(*self.kernel(update.posterior))
+        return [
+            definition,
+            expanded,
+            ("=", times(*outside, inside), say("conjugate.complete_square", unknown=Math(self.theta))),
+            ("=", times(*outside, self.integral(update.posterior, pen)), self.integral_reason),
+            ("=", self._result(pen), None),
+        ]
+
+    def evidence_with_numbers(self) -> tuple[list[str], Pen]:
+        update = self.update
+        peak = {self.peak: update.peak_likelihood} if update.is_known and update.samples[0].index else {}
+        pen = Pen(self.tex, update.sheet.values | peak)
+        return self._result(pen), pen
+
+    def prediction(self, step: Prediction) -> list[Row]:
+        pen, sample, (mean, variance) = self.pen, step.sample, step.belief.parameters.values()
+        factors: Sequence[str] = (
+            *normal_density(sample.datum, self.subject, sample.variance, pen),
+            *normal_density(self.subject, mean, variance, pen),
+        )
+        result = normal_density(sample.datum, mean, step.result["var"], pen)
+        return [
+            self.prediction_definition(pen(sample.datum)),
+            ("=", self.integrated(*factors), self.law_of(sample)),
+            ("=", times(*result), say("conjugate.variances_add", unknown=Math(self.theta))),
+        ]

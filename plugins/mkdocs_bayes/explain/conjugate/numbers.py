@@ -1,0 +1,88 @@
+"""A derivation with the numbers put in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from bayes_core.expressions import names_in
+from bayes_core.rounding import Real
+from bayes_core.spelling import PRODUCT
+from bayes_core.updating.conjugate.amounts import Amount
+from bayes_core.updating.conjugate.sheet import Definition, Sheet
+from bayes_core.updating.conjugate.update import Member
+from mkdocs_bayes.document import Line
+from mkdocs_bayes.explain.conjugate.pen import MOST_LISTED, Pen, ValuePen, chain, commas, over, worked_out
+from mkdocs_bayes.explain.conjugate.writer import SIM, THEREFORE, Row, Writer
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
+
+
+def formula_of(definition: Definition, pen: Pen) -> list[str]:
+    if definition.over is None:
+        return pen.summands(definition.formula.expression)
+    operator = r"\max" if definition.over == "max" else r"\sum"
+    total = rf"{operator}_{{{symbol(definition.index)}}} {pen(definition.formula, PRODUCT)}"
+    return [over("1", pen(definition.size)) + total if definition.size else total]
+
+
+def defined(definitions: Iterable[Definition], pen: Pen) -> list[Line]:
+    return [Line(pen(each.symbol), "=", formula_of(each, pen)) for each in definitions if each.over != "count"]
+
+
+def _terms(definition: Definition, pen: ValuePen) -> list[str]:
+    """A short sample's sum, written out."""
+    values = definition.formula.value
+    if definition.over == "max" or not isinstance(values, np.ndarray) or not 1 < len(values) <= MOST_LISTED:
+        return []
+    terms = [pen(Amount(definition.formula.form, value), PRODUCT) for value in values]
+    pieces = [terms[0], *(f"{{}}+ {term}" for term in terms[1:])]
+    return [f"({pieces[0]}", *pieces[1:-1], f"{pieces[-1]})/{len(values)}"] if definition.size else pieces
+
+
+def definition_lines(sheet: Sheet, tex: Typesetter) -> list[Line]:
+    lines = []
+    for each in sheet.definitions:
+        if each.over == "count" or each.symbol.outcome == each.symbol.expression:
+            continue
+        pen = (ValuePen if each.over else Pen)(tex, sheet.values)
+        filled = _terms(each, pen) if isinstance(pen, ValuePen) else formula_of(each, pen)
+        lines += worked_out(Pen(tex)(each.symbol), [], filled, pen, each.symbol.outcome)
+    return lines
+
+
+def givens(sheet: Sheet, tex: Typesetter, earlier: Iterable[str] = ()) -> list[Line]:
+    """What the symbols stand for that no formula defines. The author's own lists stand in the model already."""
+    skipped = {*earlier, *names_in(*(each.symbol.expression for each in sheet.definitions if each.over != "count"))}
+    stated = []
+    for name, value in sheet.values.items():
+        pen = ValuePen(tex)
+        if name in skipped:
+            continue
+        if isinstance(value, Real):
+            shown = pen.number(value)
+        elif isinstance(value, np.ndarray) and name not in sheet.model.constants and name not in sheet.model.data:
+            shown = f"({', '.join(pen.items(value))})"
+        else:
+            continue
+        stated.append(f"{symbol(name)} {'=' if pen.is_exact else APPROX} {shown}")
+    return [Line("", "", commas(stated))] if stated else []
+
+
+def law_lines(
+    writer: Writer[Any], subject: str, member: Member, sheet: Sheet, *, concludes: bool = False
+) -> list[Line]:
+    """A distribution in symbols if it `concludes` an argument, then with the numbers put in, then worked out."""
+    pen, last = Pen(writer.tex, sheet.values), ValuePen(writer.tex, sheet.values)
+    filled, result = writer.filled_law(member, pen), last.law(member)
+    rows: list[Row] = [("=", writer.pen.law(member), None)] if concludes or not (filled and pen.is_exact) else []
+    if filled and (pen.is_exact or filled != result):
+        rows.append(("=" if pen.is_exact else APPROX, filled, None))
+    rows.append(("=" if last.is_exact and (pen.is_exact or not filled) else APPROX, result, None))
+    return chain(THEREFORE * concludes + subject, [(SIM, rows[0][1], None), *rows[1:]])
+
+
+def evidence_lines(writer: Writer[Any], left: str) -> list[Line]:
+    filled, pen = writer.evidence_with_numbers()
+    return worked_out(left, [], filled, pen, writer.update.evidence)

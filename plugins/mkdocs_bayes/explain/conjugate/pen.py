@@ -1,0 +1,163 @@
+"""Sets the amounts of a closed form: in symbols, with the numbers put in, or worked out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from bayes_core.answer import NamedDistribution
+from bayes_core.expressions import Expr, Name, Number
+from bayes_core.rounding import Real
+from bayes_core.spelling import ATOM, OR, POWER, PRODUCT, SUM, Speller
+from bayes_core.updating.conjugate.amounts import Amount
+from bayes_core.updating.conjugate.update import Member
+from mkdocs_bayes.document import Inline, Line
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
+
+MOST_LISTED = 8
+
+
+class Pen(Typesetter):
+    """Writes each name in `values` as its number. `is_exact` stays true until one has had to be rounded."""
+
+    def __init__(self, tex: Typesetter, values: Mapping[str, Any] | None = None) -> None:
+        super().__init__(tex.model, tex.options)
+        self.values = values or {}
+        self.is_exact = True
+        self._is_flat = False
+        self._symbols: dict[str, str] = {}
+
+    def __call__(self, amount: Amount, least: int = OR) -> str:
+        return self.expression(amount.expression, least)
+
+    def flat(self, amount: Amount) -> str:
+        """For an exponent, where a built-up fraction would be too small to read."""
+        self._is_flat = True
+        tex = self(amount)
+        self._is_flat = False
+        return tex
+
+    def raised(self, base: str, exponent: Amount) -> str:
+        """`base` is an atom, or in brackets. A power 0 is left out."""
+        if exponent.form in (0, 1):
+            return base if exponent.form else ""
+        if "^" in base and not base.endswith(")"):
+            base = self.bracket(base)
+        return f"{base}^{{{self.flat(exponent)}}}"
+
+    def law(self, member: Member) -> list[str]:
+        arguments = tuple((name, self._shown(each)) for name, each in member.parameters.items())
+        return [self.distribution(NamedDistribution(member.family, arguments))]
+
+    def _shown(self, amount: Amount) -> Any:
+        return amount.expression
+
+    def number(self, value: Real | int) -> str:
+        tex, is_exact = self.written(value)
+        self.is_exact &= is_exact
+        return tex
+
+    def _spelled(self, node: Expr) -> tuple[str, int]:
+        if isinstance(node, Name):
+            if isinstance(value := self.values.get(node.name), Real):
+                return self._numeral(value)
+            if node.name not in self._symbols:
+                self._symbols[node.name] = symbol(node.name)
+            return self._symbols[node.name], ATOM
+        if isinstance(node, Number) and not node.written:
+            if node.value.denominator == 1 and 0 <= node.value.numerator < 1000:
+                return str(node.value.numerator), ATOM
+            if self._is_flat and node.value.denominator < 10:
+                return str(node.value), SUM if node.value < 0 else PRODUCT
+        return super()._spelled(node)
+
+    def _numeral(self, value: Real) -> tuple[str, int]:
+        tex = self.number(value)
+        if self._is_flat and r"\frac" in tex:
+            tex = str(value)
+        return tex, ATOM if re.fullmatch("[0-9.]+", tex) else SUM if value < 0 else PRODUCT
+
+    def quotient(self, left: Expr, right: Expr) -> str:
+        return Speller.quotient(self, left, right) if self._is_flat else super().quotient(left, right)
+
+
+class ValuePen(Pen):
+    """Writes an amount as what it comes to."""
+
+    def __call__(self, amount: Amount, least: int = OR) -> str:
+        if amount.is_number:
+            tex, binding = self._numeral(amount.value)
+            return self.bracket(tex) if binding < least else tex
+        if isinstance(amount.value, np.ndarray):
+            return super().__call__(amount, least)
+        return self.expression(amount.outcome, least)
+
+    def _shown(self, amount: Amount) -> Any:
+        return amount.outcome
+
+    def items(self, values: Sequence[Any]) -> list[str]:
+        """A long list keeps its ends."""
+        if len(values) > MOST_LISTED:
+            return [*self.items(values[:3]), r"\ldots", *self.items(values[-1:])]
+        return [self(Amount(Fraction(0), _as_written(value))) for value in values]
+
+
+def _as_written(value: Any) -> Any:
+    return Fraction(str(value)) if isinstance(value, np.floating) else value
+
+
+def times(*factors: str) -> list[str]:
+    """A product in pieces. Factors that are empty are 1."""
+    kept = [factor for factor in factors if factor] or ["1"]
+    return [kept[0], *(rf"{{}}\cdot {factor}" for factor in kept[1:])]
+
+
+def commas(items: Iterable[str]) -> list[str]:
+    *most, last = items
+    return [*(rf"{item},\ " for item in most), last]
+
+
+def over(top: str, bottom: str) -> str:
+    return rf"\frac{{{top or 1}}}{{{bottom}}}" if bottom else top
+
+
+def exp_minus(tex: str) -> str:
+    return rf"\exp\left(-{tex}\right)"
+
+
+def factorial(pen: Pen, amount: Amount) -> str:
+    return pen(amount, POWER) + "!"
+
+
+def chain(left: str, rows: Iterable[tuple[str, Sequence[str], Inline | None]]) -> list[Line]:
+    """Lines that continue one left side. One that only repeats the line above is dropped."""
+    lines: list[Line] = []
+    for relation, pieces, reason in rows:
+        if not lines or list(pieces) != list(lines[-1].pieces):
+            lines.append(Line("" if lines else left, relation, pieces, reason))
+    return lines
+
+
+def worked_out(left: str, symbolic: Sequence[str], filled: Sequence[str], pen: Pen, value: Any) -> list[Line]:
+    """Formula, numbers put in by `pen`, result. Once a number has been rounded, nothing after it is equal."""
+    rows = [("=", each) for each in (symbolic,) if each] + [
+        ("=" if pen.is_exact else APPROX, each) for each in (filled,) if each
+    ]
+    if isinstance(value, Real):
+        forms = pen.equals(value) if pen.is_exact else [(APPROX, pen.decimal(value)[0])]
+        rows += [(relation, [tex]) for relation, tex in forms]
+    elif value is not None:
+        rows.append(("=" if pen.is_exact else APPROX, pen.summands(value)))
+    lines = chain(left, ((relation, pieces, None) for relation, pieces in rows))
+    if not isinstance(value, Real):
+        return lines
+    # Short results follow on the same line.
+    return [Line(left, lines[0].relation, [*lines[0].pieces, *(p for line in lines[1:] for p in _continued(line))])]
+
+
+def _continued(line: Line) -> list[Any]:
+    return [f"{{}}{line.relation} {line.pieces[0]}", *line.pieces[1:]]

@@ -1,0 +1,121 @@
+"""Several updates of one kind: the parts of a mixture, or the members of a plate."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from bayes_core import reals
+from bayes_core.rounding import Real
+from bayes_core.updating.conjugate.groups import Alongside
+from bayes_core.updating.conjugate.posterior import Blended, EvidenceRead, Reweighed, Updated
+from bayes_core.updating.conjugate.update import Member
+from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, Table, say
+from mkdocs_bayes.explain.conjugate.numbers import evidence_lines
+from mkdocs_bayes.explain.conjugate.pen import Pen, ValuePen, over, worked_out
+from mkdocs_bayes.explain.conjugate.stages import in_symbols, prediction_blocks, writer_for
+from mkdocs_bayes.explain.conjugate.writer import ROUGHLY_SIM, SIM
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_MOST_ROWS = 12
+
+
+def _cell(tex: Typesetter, value: Real | Member) -> Math:
+    pen = ValuePen(tex)
+    shown = pen.law(value)[0] if isinstance(value, Member) else pen.number(value)
+    return Math(shown if pen.is_exact else f"{APPROX} {shown}")
+
+
+def _blend(tex: Typesetter, subject: str, weights: Sequence[Real], parts: Sequence[Member]) -> Line:
+    pen = ValuePen(tex)
+    first, *rest = (rf"{pen.number(weight)}\,{pen.law(part)[0]}" for weight, part in zip(weights, parts, strict=True))
+    return Line(subject, SIM if pen.is_exact else ROUGHLY_SIM, [first, *(f"{{}}+ {term}" for term in rest)])
+
+
+@explain.register
+def _reweighed(step: Reweighed, context: Context) -> Working:
+    tex, first = context.tex, step.parts[0]
+    writer = writer_for(first, context)
+    k, j = (symbol(first.sheet.index(*wanted)) for wanted in ("kl", "jh"))
+    letter = first.sheet.index("w", "π")
+    weight, new_weight = symbol(letter, k), symbol(letter + "'", k)
+
+    def part(index: str, subject: Sequence[str], given: Sequence[str] = ()) -> str:
+        return tex.conditional(f"p_{{{index}}}", subject, given)
+
+    joint, total = rf"{weight}\,{part(k, writer.data)}", rf"\sum_{{{j}}} {symbol(letter, j)}\,{part(j, writer.data)}"
+    rule = [
+        Line(
+            writer.p([writer.theta], writer.data),
+            "=",
+            [rf"\sum_{{{k}}} {new_weight}\,{part(k, [writer.theta], writer.data)}"],
+        ),
+        Line(new_weight, "=", [over(joint, total)]),
+    ]
+    numbers = zip(step.before, step.evidences, map(reals.product, step.before, step.evidences), step.after, strict=True)
+    laws = Table(
+        [Math(k), say("conjugate.prior_title"), say("conjugate.posterior_title")],
+        [[str(at), _cell(tex, each.prior), _cell(tex, each.posterior)] for at, each in enumerate(step.parts, 1)],
+    )
+    weights = Table(
+        list(map(Math, (k, weight, part(k, writer.data), joint, new_weight))),
+        [[str(at), *(_cell(tex, value) for value in row)] for at, row in enumerate(numbers, 1)],
+        footer=[say("conjugate.sum"), "1", "", _cell(tex, step.evidence), "1"],
+    )
+    result = _blend(tex, writer.given_data(writer.theta), step.after, [each.posterior for each in step.parts])
+    body: list[Block] = [
+        Paragraph(say("conjugate.reweigh", index=Math(k))),
+        Formula(rule),
+        laws,
+        weights,
+        Formula([result]),
+    ]
+    steps = [Paragraph(say("conjugate.method_mixture")), *in_symbols(writer, context)]
+    return Working(steps=[*steps, Step(say("conjugate.reweigh_title"), body)])
+
+
+@explain.register
+def _blended(step: Blended, context: Context) -> Working:
+    if not context.first_time((step.given, step.quantity)):
+        return Working()
+    writer, quantity = writer_for(step.given, context), context.tex.expression(step.quantity)
+    body: list[Block] = [Paragraph(say("conjugate.blended"))]
+    if step.prediction:
+        body += prediction_blocks(step.prediction, context)[0]
+        body.append(Formula([writer.conclusion(writer.given_data(quantity), step.prediction.result)]))
+        body.append(Paragraph(say("conjugate.all_parts")))
+    body.append(Formula([_blend(context.tex, writer.given_data(quantity), step.weights, step.parts)]))
+    return Working(steps=[Step(say("conjugate.transformed_title", quantity=Math(quantity)), body)])
+
+
+@explain.register
+def _evidence_read(step: EvidenceRead, context: Context) -> Working:
+    source = step.source
+    writer = writer_for(source.parts[0] if isinstance(source, Reweighed) else source, context)
+    left = writer.p(writer.data)
+    if isinstance(source, Reweighed):
+        pen = Pen(context.tex)
+        first, *rest = (
+            rf"{pen.number(a)} \cdot {pen.number(b)}" for a, b in zip(source.before, source.evidences, strict=True)
+        )
+        lines = worked_out(left, [], [first, *(f"{{}}+ {term}" for term in rest)], pen, source.evidence)
+    else:
+        lines = evidence_lines(writer, left)
+    return Working(steps=[Paragraph(say("conjugate.evidence_read")), Formula(lines)])
+
+
+@explain.register
+def _alongside(step: Alongside, context: Context) -> Working:
+    tex, updates = context.tex, step.updates
+    rows: list[Sequence[Inline]] = []
+    for update in updates if len(updates) <= _MOST_ROWS else (*updates[: _MOST_ROWS - 2], None, updates[-1]):
+        cells = (
+            (Math(symbol(update.variable.name)), _cell(tex, update.prior), _cell(tex, update.posterior))
+            if update
+            else "⋮⋮⋮"
+        )
+        rows.append(list(cells))
+    table = Table([say("conjugate.parameter"), say("conjugate.prior_title"), say("conjugate.posterior_title")], rows)
+    opening = say("conjugate.method_groups", name=Math(symbol(step.name)), first=Math(symbol(updates[0].variable.name)))
+    first = explain(Updated(updates[0]), context).steps
+    return Working(steps=[Paragraph(opening), *first, Step(say("conjugate.groups_title"), [table])])

@@ -1,0 +1,152 @@
+"""Lays a closed form out in steps: prior, likelihood, evidence and posterior in symbols, and then with numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from bayes_core.expressions import Index
+from bayes_core.updating.conjugate.beta import BetaUpdate
+from bayes_core.updating.conjugate.dirichlet import DirichletUpdate
+from bayes_core.updating.conjugate.gamma import GammaUpdate
+from bayes_core.updating.conjugate.normal_both import NormalBothUpdate
+from bayes_core.updating.conjugate.normal_mean import NormalMeanUpdate
+from bayes_core.updating.conjugate.pareto import ParetoUpdate
+from bayes_core.updating.conjugate.posterior import NextTrial, Updated
+from bayes_core.updating.conjugate.update import Prediction, Update
+from mkdocs_bayes.document import Block, Details, Formula, Inline, Joined, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.explain.conjugate.beta import BetaWriter
+from mkdocs_bayes.explain.conjugate.dirichlet import DirichletWriter
+from mkdocs_bayes.explain.conjugate.gamma import GammaWriter
+from mkdocs_bayes.explain.conjugate.normal_both import NormalBothWriter
+from mkdocs_bayes.explain.conjugate.normal_mean import NormalMeanWriter
+from mkdocs_bayes.explain.conjugate.numbers import defined, definition_lines, evidence_lines, givens, law_lines
+from mkdocs_bayes.explain.conjugate.pareto import ParetoWriter
+from mkdocs_bayes.explain.conjugate.pen import chain
+from mkdocs_bayes.explain.conjugate.writer import Writer
+from mkdocs_bayes.explain.typeset import symbol
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_WRITERS: Mapping[type, Callable[[Any, Context], Writer[Any]]] = {
+    BetaUpdate: BetaWriter,
+    GammaUpdate: GammaWriter,
+    NormalMeanUpdate: NormalMeanWriter,
+    NormalBothUpdate: NormalBothWriter,
+    DirichletUpdate: DirichletWriter,
+    ParetoUpdate: ParetoWriter,
+}
+
+
+def writer_for(update: Update, context: Context) -> Writer[Any]:
+    return _WRITERS[type(update)](update, context)
+
+
+def _where(lines: list[Line]) -> list[Block]:
+    return [Paragraph(say("conjugate.where")), Formula(lines)] if lines else []
+
+
+def _about_samples(writer: Writer[Any]) -> list[Block]:
+    update: Update = writer.update
+    sentences: list[Inline] = []
+    for sample in update.samples:
+        if len(sample.names) > 1 and isinstance(sample.datum.expression, Index):
+            names = list(map(symbol, sample.names if len(sample.names) < 5 else sample.names[:2]))
+            names += [r"\ldots", symbol(sample.names[-1])] * (len(names) < len(sample.names))
+            sentences.append(
+                say("conjugate.stands_for", each=Math(writer.pen(sample.datum)), names=Math(", ".join(names)))
+            )
+    if any(sample.index for sample in update.samples):
+        sentences.append(say("conjugate.multiply", unknown=Math(", ".join(writer.unknowns))))
+    for each in update.summaries:
+        if each.over == "count":
+            sentences.append(
+                say("conjugate.size", size=Math(writer.pen(each.symbol)), each=Math(writer.pen(each.formula)))
+            )
+    return [Paragraph(Joined(tuple(sentences)))] if sentences else []
+
+
+def _symbolic_steps(writer: Writer[Any]) -> list[Block]:
+    update, pen = writer.update, writer.pen
+    later = _where(defined(update.sheet.definitions[len(update.summaries) :], pen))
+    prior: list[Block] = [Formula(writer.prior())]
+    likelihood = [*_about_samples(writer), Formula(writer.likelihood()), *_where(defined(update.summaries, pen))]
+    posterior: list[Block] = [Formula(writer.posterior())]
+    evidence = []
+    if update.proper:
+        evidence = [
+            Step(say("conjugate.evidence_title"), [Formula(chain(writer.p(writer.data), writer.evidence())), *later])
+        ]
+    else:
+        prior.append(Paragraph(say("conjugate.improper")))
+        posterior += [*later, *([] if update.is_known else [Paragraph(say("conjugate.proper_if"))])]
+    return [
+        Step(say("conjugate.prior_title"), prior),
+        Step(say("conjugate.likelihood_title"), likelihood),
+        *evidence,
+        Step(say("conjugate.posterior_title"), posterior),
+    ]
+
+
+def _kind(update: Update) -> Hashable:
+    samples = tuple((sample.family, sample.index is None, *sample.known) for sample in update.samples)
+    plain = tuple(isinstance(each.form, Fraction) for each in update.prior.parameters.values())
+    return type(update), update.prior.family, plain, update.proper, samples
+
+
+def in_symbols(writer: Writer[Any], context: Context) -> list[Block]:
+    """A derivation that only repeats an earlier one under other names is folded away."""
+    steps = _symbolic_steps(writer)
+    if context.first_time(_kind(writer.update)):
+        return [Paragraph(writer.method), *steps]
+    return [Details(say("conjugate.same_again", unknown=Math(", ".join(writer.unknowns))), steps)]
+
+
+@explain.register
+def _updated(step: Updated, context: Context) -> Working:
+    update = step.update
+    writer = writer_for(update, context)
+    steps = in_symbols(writer, context)
+    if stated := givens(update.sheet, context.tex):
+        lines = definition_lines(update.sheet, context.tex)
+        if update.proper and (update.is_known or update.evidence is None):
+            lines += evidence_lines(writer, writer.p(writer.data))
+        lines += [
+            line for subject, member in writer.results() for line in law_lines(writer, subject, member, update.sheet)
+        ]
+        steps.append(Step(say("conjugate.numbers_title"), [Formula(stated), Formula(lines)]))
+    return Working(steps=steps)
+
+
+def prediction_blocks(step: Prediction, context: Context) -> tuple[list[Block], Writer[Any]]:
+    """In symbols, as far as the last line of the density."""
+    writer = writer_for(step.update, context)
+    new, blocks = symbol(step.sample.names[0]), list[Block]()
+    if renamed := defined(step.sheet.definitions, writer.pen):
+        law = writer.follows(writer.given_data(writer.theta), step.belief)
+        blocks += [Paragraph(say("conjugate.renamed", law=law)), Formula(renamed)]
+    elif not writer.data:
+        blocks.append(Formula(writer.prior()))
+    return [*blocks, Formula(chain(writer.p([new], writer.data), writer.prediction(step)))], writer
+
+
+@explain.register
+def _prediction(step: Prediction, context: Context) -> Working:
+    if not context.first_time(step):
+        return Working()
+    blocks, writer = prediction_blocks(step, context)
+    new = symbol(step.sample.names[0])
+    stated = givens(step.sheet, context.tex, step.update.sheet.values if writer.data else ())
+    if numbers := stated + definition_lines(step.sheet, context.tex):
+        blocks += [Formula([line]) for line in numbers[:1]] + [Formula(numbers[1:])] * (len(numbers) > 1)
+    is_plain = step.result.family == "Categorical"
+    blocks.append(Formula(law_lines(writer, writer.given_data(new), step.result, step.sheet, concludes=not is_plain)))
+    title = say("conjugate.predictive_title" if writer.data else "conjugate.prior_predictive_title")
+    return Working(steps=[Step(title, blocks)])
+
+
+@explain.register
+def _next_trial(step: NextTrial, context: Context) -> Working:
+    tex, writer = context.tex, writer_for(step.prediction.update, context)
+    left = tex.conditional("P", [tex.expression(step.event)], writer.data)
+    return Working(steps=[Formula([Line(left, "=", [tex.expression(step.value)])])])

@@ -1,0 +1,220 @@
+"""The lines of a derivation that are the same for every family, around the formulas that a family supplies."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Generic, TypeVar
+
+from bayes_core.expressions import Index, Name
+from bayes_core.model import Kernel
+from bayes_core.notation.families import PARAMETERS
+from bayes_core.updating.conjugate.amounts import Amount
+from bayes_core.updating.conjugate.samples import Sample
+from bayes_core.updating.conjugate.update import Member, Prediction, Update
+from mkdocs_bayes.document import Inline, Line, Math, say
+from mkdocs_bayes.explain.conjugate.pen import Pen, ValuePen, chain, times
+from mkdocs_bayes.explain.typeset import symbol
+from mkdocs_bayes.explain.working import Context
+
+_U = TypeVar("_U", bound=Update)
+Row = tuple[str, Sequence[str], Inline | None]
+PROPTO, SIM, THEREFORE = r"\propto", r"\sim", r"\therefore\ "
+# Follows a distribution whose parameters are shown rounded.
+ROUGHLY_SIM = r"\mathrel{\dot{\sim}}"
+
+
+def label_of(sample: Sample, pen: Pen) -> str:
+    """A sample as it stands inside p(…)."""
+    datum, name = sample.datum.expression, sample.names[0]
+    if isinstance(datum, Index):
+        return symbol(datum.name)
+    if sample.family == "Categorical":
+        return ", ".join(map(symbol, sample.names)) if len(sample.names) < 4 else rf"{symbol(name)}, \ldots"
+    return symbol(name) if datum == Name(name) else f"{symbol(name)}{{=}}{pen(sample.datum)}"
+
+
+class Writer(ABC, Generic[_U]):
+    """A likelihood is a coefficient times a kernel, and so is the prior; the evidence integrates the kernels' product.
+
+    A formula is TeX, and an empty one is 1. Those that take a pen are also written with the numbers put in.
+    """
+
+    limits = r"_{0}^{\infty}"
+
+    def __init__(self, update: _U, context: Context) -> None:
+        self.update, self.tex, self.pen = update, context.tex, Pen(context.tex)
+        self.subject = Amount.symbol(update.subject)
+        self.theta = self.pen(self.subject)
+        self.unknowns = [self.theta]
+        self.data = [label_of(sample, self.pen) for sample in update.samples]
+
+    @property
+    @abstractmethod
+    def method(self) -> Inline:
+        """Why this model has a closed form."""
+
+    @abstractmethod
+    def constant(self, member: Member, pen: Pen) -> str: ...
+
+    @abstractmethod
+    def kernel(self, member: Member) -> list[str]: ...
+
+    @abstractmethod
+    def observation(self, sample: Sample) -> list[str]:
+        """The kernel of one observation."""
+
+    @abstractmethod
+    def gathered(self, statistics: Any) -> list[str]:
+        """The kernel of a whole sample."""
+
+    @abstractmethod
+    def integral(self, member: Member, pen: Pen) -> str:
+        """The integral of the member's kernel."""
+
+    @property
+    @abstractmethod
+    def integral_reason(self) -> Inline: ...
+
+    def coefficient(self, sample: Sample, pen: Pen) -> str:
+        """What one observation's probability has apart from its kernel."""
+        return ""
+
+    def simplified(self) -> list[Row]:
+        """Further lines of the evidence."""
+        return []
+
+    def p(self, subject: Sequence[str], given: Sequence[str] = ()) -> str:
+        return self.tex.conditional("p", subject, given)
+
+    def given_data(self, subject: str, *more: str) -> str:
+        conditions = ", ".join([*more, *self.data])
+        return rf"{subject} \mid {conditions}" if conditions else subject
+
+    def integrated(self, *factors: str) -> list[str]:
+        pieces = times(*factors)
+        pieces[0] = rf"\int{self.limits} {pieces[0]}"
+        pieces[-1] += rf"\,\mathrm{{d}}{self.theta}"
+        return pieces
+
+    def follows(self, subject: str, member: Member) -> Math:
+        return Math(rf"{subject} \sim {self.pen.law(member)[0]}")
+
+    def prior(self) -> list[Line]:
+        update, left = self.update, self.p([self.theta])
+        kernel, law = self.kernel(update.prior), update.variable.law
+        typed = self.pen.expression(law.expression) if isinstance(law, Kernel) else "1"
+        lines, reason = [], None
+        if update.subject != Name(update.variable.name):
+            own = symbol(update.variable.name)
+            lines = [Line(self.p([own]), PROPTO, [typed])]
+            reason = say("conjugate.change_of_variable", rule=Math(rf"{left} = {self.p([own])}/(2{own})"))
+        elif isinstance(law, Kernel) and update.proper:
+            lines = [Line(left, PROPTO, [typed])]
+        if not self.has_constant:
+            return [*lines, Line(left, PROPTO, times(*kernel), reason)]
+        return [*lines, Line(left, "=", times(self.constant(update.prior, self.pen), *kernel), self.prior_reason)]
+
+    @property
+    def has_constant(self) -> bool:
+        return self.update.proper
+
+    @property
+    def prior_reason(self) -> Inline:
+        return self.follows(self.theta, self.update.prior)
+
+    def law_of(self, sample: Sample) -> Math:
+        """The sample's own law, in the symbols of the derivation."""
+        arguments = {"low": Amount.plain(0), **sample.known}
+        for argument, unknown, exponent in sample.links:
+            power = Amount.symbol(Name(unknown))
+            power = power.squared() if abs(exponent) == 2 else power
+            arguments[argument] = sample.factor * power if exponent > 0 else sample.factor / power
+        ordered = {name: arguments[name] for names in PARAMETERS[sample.family] for name in names if name in arguments}
+        subject = self.pen(sample.datum) if sample.datum.varies else symbol(sample.names[0])
+        return self.follows(rf"{subject} \mid {', '.join(self.unknowns)}", Member(sample.family, ordered, tuple))
+
+    def each(self, sample: Sample, *factors: str) -> list[str]:
+        """The product over a sample."""
+        if sample.index is None:
+            return times(*factors)
+        first, *rest = times(*factors)
+        return [rf"\prod_{{{symbol(sample.index)}}} {first}", *rest]
+
+    def sample_coefficient(self, sample: Sample, pen: Pen) -> str:
+        one = self.coefficient(sample, pen)
+        return rf"\left({self.each(sample, one)[0]}\right)" if one and sample.index else one
+
+    def likelihood(self) -> list[Line]:
+        lines, update = [], self.update
+        for label, sample, statistics in zip(self.data, update.samples, update.statistics, strict=True):
+            one = self.each(sample, self.coefficient(sample, self.pen), *self.observation(sample))
+            rows: list[Row] = [("=", one, self.law_of(sample))]
+            if sample.index is not None:
+                rows.append(("=", times(self.sample_coefficient(sample, self.pen), *self.gathered(statistics)), None))
+            lines += chain(self.p([label], self.unknowns), rows)
+        if len(self.data) > 1:
+            factors = times(*(self.p([label], self.unknowns) for label in self.data))
+            reason = say("conjugate.independent", unknown=Math(self.theta))
+            lines.append(Line(self.p(self.data, self.unknowns), "=", factors, reason))
+        return lines
+
+    def integration(
+        self, samples: Sequence[Sample], kernels: Sequence[str], belief: Member, integrand: Member
+    ) -> list[Row]:
+        coefficients = [self.sample_coefficient(sample, self.pen) for sample in samples]
+        constant = self.constant(belief, self.pen)
+        outside = [each for each in (*coefficients, constant) if each]
+        inside = self.integrated(*self.kernel(integrand))
+        reason = say("conjugate.constants_out" if outside else "conjugate.exponents_add", unknown=Math(self.theta))
+        return [
+            ("=", self.integrated(*coefficients, *kernels, constant, *self.kernel(belief)), None),
+            ("=", [*times(*outside), rf"{{}}\cdot {inside[0]}", *inside[1:]] if outside else inside, reason),
+            ("=", times(*outside, self.integral(integrand, self.pen)), self.integral_reason),
+        ]
+
+    def evidence_definition(self) -> Row:
+        return "=", self.integrated(self.p(self.data, self.unknowns), self.p(self.unknowns)), None
+
+    def evidence(self) -> list[Row]:
+        update = self.update
+        kernels = [piece for statistics in update.statistics for piece in self.gathered(statistics)]
+        rows = self.integration(update.samples, kernels, update.prior, update.posterior)
+        return [self.evidence_definition(), *rows, *self.simplified()]
+
+    def evidence_with_numbers(self) -> tuple[list[str], Pen]:
+        update, pen = self.update, ValuePen(self.tex, self.update.sheet.values)
+        coefficients = (self.sample_coefficient(sample, pen) for sample in update.samples)
+        return times(*coefficients, self.constant(update.prior, pen), self.integral(update.posterior, pen)), pen
+
+    def posterior_kernel(self) -> list[Row]:
+        reason = say("conjugate.constants_dropped", unknown=Math(", ".join(self.unknowns)))
+        return [(PROPTO, times(*self.kernel(self.update.posterior)), reason)]
+
+    def posterior(self) -> list[Line]:
+        product = times(self.p(self.data, self.unknowns), self.p(self.unknowns))
+        rows = [(PROPTO, product, say("conjugate.bayes")), *self.posterior_kernel()]
+        return [*chain(self.p(self.unknowns, self.data), rows), *(self.conclusion(*each) for each in self.results())]
+
+    def results(self) -> list[tuple[str, Member]]:
+        """What the posterior says, and of what."""
+        return [(self.given_data(self.theta), self.update.posterior)]
+
+    def conclusion(self, subject: str, member: Member) -> Line:
+        return Line(THEREFORE + subject, SIM, self.pen.law(member))
+
+    def filled_law(self, member: Member, pen: Pen) -> list[str]:
+        return pen.law(member)
+
+    def prediction_definition(self, new: str) -> Row:
+        return "=", self.integrated(self.p([new], self.unknowns), self.p(self.unknowns, self.data)), None
+
+    def prediction(self, step: Prediction) -> list[Row]:
+        sample = step.sample
+        first, *rest = self.integration([sample], self.observation(sample), step.belief, step.integrand)
+        definition = self.prediction_definition(symbol(sample.names[0]))
+        return [definition, (first[0], first[1], self.law_of(sample)), *rest, *self.predicted(step)]
+
+    def predicted(self, step: Prediction) -> list[Row]:
+        """Further lines of a prediction, down to the usual form of its distribution."""
+        return []
