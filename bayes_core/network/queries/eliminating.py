@@ -18,7 +18,6 @@ from bayes_core.network.queries.product import Conditional, Part, Product, produ
 from bayes_core.network.queries.steps import Cost, Eliminated, Stage, Work
 from bayes_core.network.queries.tables import TEACHING_VARIABLES, ModelTables
 
-_DETAILED_FACTORS = 16
 _KEPT_CELLS = 4096
 # The textbook's order is easier to follow, so it may cost a little more than the planner's.
 _TOLERATED_WORK = 1.25
@@ -37,7 +36,6 @@ def eliminate(
     graph = tables.graph
     variables = tuple(graph.parents) if _shows_barren(tables, joint, numeric=numeric) else relevant
     product = product_of(tables, joint, variables, numeric=numeric)
-    detailed = len(product.parts) <= _DETAILED_FACTORS
     listed = _listed(product, order)
     opening = _opening(graph, set(variables).difference(relevant), listed)
     summing_to_one = _summing_to_one(graph, opening, relevant)
@@ -51,7 +49,7 @@ def eliminate(
     source: Literal["author", "completed", "reverse", "planned"] = "planned"
     if listed:
         source = "author" if len(listed) == len(plan.steps) + len(summing_to_one) else "completed"
-    elif detailed and _is_nearly_as_good(reverse := product.plan(parts, joint.kept, variables[::-1]), plan):
+    elif product.detailed and _is_nearly_as_good(reverse := product.plan(parts, joint.kept, variables[::-1]), plan):
         plan, source = reverse, "reverse"
     run = run_of(plan, parts) if numeric else None
 
@@ -64,13 +62,13 @@ def eliminate(
             stages.append(Stage(name, "barren", [own], Part(len(stages) + 1, scope), 0))
             continue
         step = planned[name]
-        table = run.factor(len(parts)).table if run and detailed and step.cells <= _KEPT_CELLS else None
+        table = run.factor(len(parts)).table if run and product.detailed and step.cells <= _KEPT_CELLS else None
         parts.append(Part(len(stages) + 1, step.scope, table))
         inputs = [parts[number] for number in step.inputs]
         stages.append(Stage(name, "max" if step.maximise else "sum", inputs, parts[-1], step.cells))
     left = [parts[number] for number in plan.left]
     cost = _cost(product, plan, stages) if len(plan.steps) > 1 or (plan.steps and listed) else None
-    return Elimination(Eliminated(product, source, stages, left, detailed), cost, run)
+    return Elimination(Eliminated(product, source, stages, left), cost, run)
 
 
 def _shows_barren(tables: ModelTables, joint: Joint, *, numeric: bool) -> bool:

@@ -148,6 +148,11 @@ def cells_in(table: Table) -> list[Real]:
     return [real(cell) for cell in np.ravel(table).tolist()]
 
 
+def cells_within(factor: Factor, row: Row) -> list[Real]:
+    """Those that agree with a row of some of the factor's variables."""
+    return cells_in(factor.table[tuple(row.get(name, slice(None)) for name in factor.scope)])
+
+
 def impossible(joint: Joint) -> ImpossibleEvidenceError:
     said = [spell(each) for each in (*map(_equality, joint.fixed, joint.fixed.values()), *joint.events)]
     quoted = ", ".join(said[:_QUOTED_CONDITIONS]) + (", …" if len(said) > _QUOTED_CONDITIONS else "")

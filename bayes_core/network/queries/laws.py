@@ -124,10 +124,14 @@ def _rows(name: str, law: Distribution, states: Sequence[State] | None, parents:
     if law.family == "Categorical":
         keys = _keys(states) if states else range(1, len(expressions) + 1)
         return Tabulated(arguments.codes, [_categorical(name, keys, each) for each in arguments.values])
-    masses_of: Callable[..., Masses] = {"Bernoulli": _bernoulli, "Binomial": _binomial}.get(law.family, _uniform)
+    families: Mapping[str, Callable[..., Masses]] = {
+        "Bernoulli": _bernoulli,
+        "Binomial": _binomial,
+        "DiscreteUniform": _uniform,
+    }
     rows, cells = [], 0
     for each in arguments.values:
-        rows.append(masses_of(name, *each))
+        rows.append(families[law.family](name, *each))
         require_small(name, cells := cells + len(rows[-1]))
     return Tabulated(arguments.codes, rows)
 
@@ -177,7 +181,7 @@ def _uniform(name: str, low: Scalar, high: Scalar) -> Masses:
 def _categorical(name: str, keys: Sequence[Fraction | int], chances: Sequence[Scalar]) -> Masses:
     if len(chances) != len(keys):
         raise ModelError(f"{name} has {len(keys)} states, but its Categorical has {len(chances)} probabilities")
-    total = sum((_chance(name, chance) for chance in chances), Fraction(0))
+    total: Scalar = sum((_chance(name, chance) for chance in chances), Fraction(0))
     if abs(total - 1) > _ROW_TOLERANCE:
         raise ModelError(f"the probabilities of {name} sum to {rounded(total, 8)}, not 1")
     return {key: chance / total for key, chance in zip(keys, chances, strict=True)}

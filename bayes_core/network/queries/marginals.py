@@ -28,7 +28,9 @@ def marginals_steps(tables: ModelTables, options: Options, query: Marginals) -> 
             hint="Leave the method out, or ask for P(…) of one variable at a time.",
         )
     evidence = joint_of(tables, (), (), conditions_of(tables, query.given))
-    joint = replace(evidence, asked=tuple(name for name in names if name not in evidence.fixed))
+    joint = replace(
+        evidence, asked=tuple(name for name in names if name not in evidence.fixed), normalised=bool(query.given)
+    )
     require_numbers("marginals", tables, joint)
     product = product_of(tables, joint, relevant_to(tables, joint), numeric=True)
     if joint.events or options.order:

@@ -17,6 +17,9 @@ from bayes_core.network.queries.joint import Joint, Row, cell_at, truth_table
 from bayes_core.network.queries.tables import ModelTables
 from bayes_core.rounding import Real
 
+# A product of more factors than this is not written out, nor is each stage of its elimination.
+DETAILED_FACTORS = 16
+
 
 @dataclass(frozen=True, slots=True)
 class Conditional:
@@ -58,6 +61,10 @@ class Product:
     states: Mapping[str, tuple[State, ...]]
     yes_no: Collection[str]
     numeric: bool
+
+    @property
+    def detailed(self) -> bool:
+        return len(self.parts) <= DETAILED_FACTORS
 
     def plan(self, parts: Sequence[Part], kept: Scope, order: Sequence[str] = ()) -> Plan:
         present = {name for part in parts for name in part.scope}

@@ -69,13 +69,12 @@ class Stage:
 
 @dataclass(frozen=True, slots=True)
 class Eliminated(Step):
-    """`left` are the factors that no stage takes. Only a `detailed` elimination keeps its new factors' tables."""
+    """`left` are the factors that no stage takes. Only that of a detailed product keeps its new factors' tables."""
 
     product: Product
     order: Literal["author", "completed", "reverse", "planned"]
     stages: Sequence[Stage]
     left: Sequence[Part]
-    detailed: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -34,6 +34,9 @@ def summary_steps(tables: ModelTables, options: Options, query: Summary) -> tupl
     worked = work_out(tables, options, joint, numeric=True)
     columns = gathered(tables, worked, cast.asked, given.free, [])
     found = {key: _induced(cast, quantity, rows) for key, rows in columns.items() if rows}
+    if query.statistic == "mode" and isinstance(quantity, Name) and quantity.name in tables.yes_no:
+        # Its mode is true or false, not 1 or 0.
+        found = {key: ([State(state.label) for state in states], masses) for key, (states, masses) in found.items()}
     read = {key: read_off(query, Finite.of_states(*each)) for key, each in found.items()}
     if given.free:
         values = {key: conclusion_of(read[key]) if key in read else None for key in columns}

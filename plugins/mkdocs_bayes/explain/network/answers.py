@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
@@ -10,8 +10,9 @@ from bayes_core.network.factor import Scope
 from bayes_core.network.queries.steps import Cast, Decomposed, Eliminated, InSymbols, Key, Lookup, Outcome
 from bayes_core.rounding import Real
 from mkdocs_bayes.document import Block, Figure, Formula, Inline, Joined, Line, Math, Paragraph, Row, Table, listed, say
+from mkdocs_bayes.explain.listing import names
 from mkdocs_bayes.explain.network.elimination import nested
-from mkdocs_bayes.explain.network.formulas import equal, equation, named
+from mkdocs_bayes.explain.network.formulas import equal, equation
 from mkdocs_bayes.explain.network.opening import decomposition
 from mkdocs_bayes.explain.network.writer import (
     MOST_ROWS,
@@ -20,6 +21,7 @@ from mkdocs_bayes.explain.network.writer import (
     Writer,
     cast_in,
     first_rows,
+    number_cell,
     state_cells,
 )
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
@@ -38,6 +40,10 @@ def setting(tex: Typesetter, cast: Cast, names: Scope, key: Key) -> Inline:
     """`Burglary = true, E = false`, in the reader's words."""
     pairs = zip(map(tex.label, names), labels(tex, cast, names, key), strict=True)
     return listed(Joined(pair, " = ") for pair in pairs)
+
+
+def by_state(pairs: Iterable[tuple[Inline, Inline]]) -> Inline:
+    return listed(Joined(pair, ":\u00a0") for pair in pairs)
 
 
 def result_cell(tex: Typesetter, value: Real) -> Inline:
@@ -111,12 +117,17 @@ def _columns(tex: Typesetter, step: Outcome, heading: Inline) -> Working:
     keys = list(next(iter(possible.values())))
 
     def cell(column: Key, key: Key) -> Inline:
-        return result_cell(tex, possible[column][key]) if column in possible else say("network.impossible")
+        write = number_cell if free else result_cell
+        return write(tex, possible[column][key]) if column in possible else say("network.impossible")
 
     if free and len(step.values) <= _MOST_COLUMNS and len(keys) <= MOST_ROWS:
         header = [*map(tex.label, free), *(setting(tex, cast, columns, column) for column in step.values)]
         rows = [[*labels(tex, cast, free, key), *(cell(column, key) for column in step.values)] for key in keys]
         table = Table(header, rows, heading, len(free))
+    elif free and len(keys) <= _MOST_COLUMNS + 2 and len(step.values) <= MOST_ROWS:
+        header = [*map(tex.label, columns), *(setting(tex, cast, free, key) for key in keys)]
+        rows = [[*labels(tex, cast, columns, column), *(cell(column, key) for key in keys)] for column in step.values]
+        table = Table(header, rows, heading, len(columns))
     else:
         names, (shown, caption) = (*columns, *free), first_rows(len(step.values) * len(keys))
         pairs = islice(product(step.values, keys), shown)
@@ -142,18 +153,17 @@ def _in_symbols(step: InSymbols, context: Context) -> Working:
     tex, working = context.tex, step.working
     remarks: list[Inline] = []
     if step.lacking:
-        remarks.append(say("network.lacking", names=named(step.lacking), count=len(step.lacking)))
+        remarks.append(say("network.lacking", names=names(step.lacking), count=len(step.lacking)))
     if step.value is not None:
         lines = equation(tex.query(context.query), equal(tex.summands(step.value)))
     elif isinstance(working, Lookup):
-        writer = JointWriter(tex, working.joint, {})
+        writer = JointWriter(tex, working.joint, {}, spelled=True)
         left, right = writer.question(), writer.table(working.table)
         lines = equation(left, equal([right])) if left != right else [Line("", "", [left])]
     else:
         assert isinstance(working, Decomposed | Eliminated)
-        writer = Writer(tex, working.product)
-        is_nested = isinstance(working, Eliminated) and working.detailed
-        if isinstance(working, Eliminated) and is_nested:
+        writer = Writer(tex, working.product, spelled=True)
+        if isinstance(working, Eliminated) and working.product.detailed:
             pieces = nested(writer, replace(working, stages=[each for each in working.stages if each.kind != "barren"]))
         else:
             pieces = list(decomposition(writer))

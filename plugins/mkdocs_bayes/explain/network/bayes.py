@@ -10,7 +10,8 @@ from bayes_core.network.queries.product import Part, product_at
 from bayes_core.network.queries.steps import BayesTable, Frequencies, Odds
 from bayes_core.rounding import Real
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Math, Paragraph, Step, Table, listed, say
-from mkdocs_bayes.explain.network.formulas import arithmetic, division, equal, equation, quotient, run_on
+from mkdocs_bayes.explain.listing import quotient
+from mkdocs_bayes.explain.network.formulas import arithmetic, division, equal, equation, run_on
 from mkdocs_bayes.explain.network.writer import JointWriter, Writer, number_cell, table_of
 from mkdocs_bayes.explain.typeset import APPROX
 from mkdocs_bayes.explain.working import Context, Working, explain

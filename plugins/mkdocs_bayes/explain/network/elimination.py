@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from bayes_core.network.queries.steps import Cost, Eliminated, Stage
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, Piece, Step, Table, say
-from mkdocs_bayes.explain.network.formulas import added, arithmetic, equal, equation, in_one_piece, named, over
-from mkdocs_bayes.explain.network.writer import Writer, number_cell, table_of
+from mkdocs_bayes.explain.listing import names
+from mkdocs_bayes.explain.network.formulas import added, arithmetic, equal, equation, in_one_piece
+from mkdocs_bayes.explain.network.writer import Writer, maximum_over, number_cell, sums_over, table_of
 from mkdocs_bayes.explain.typeset import APPROX, Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -17,7 +18,7 @@ _LISTED_STAGES = 12
 
 
 def _sign(stage: Stage) -> list[str]:
-    return over(r"\max" if stage.kind == "max" else r"\sum", [stage.variable])
+    return (maximum_over if stage.kind == "max" else sums_over)([stage.variable])
 
 
 def _mark(stage: Stage) -> str:
@@ -31,7 +32,7 @@ def nested(writer: Writer, step: Eliminated, done: int = 0, lit: Stage | None = 
     """
 
     def underlined(tex: str) -> Piece:
-        return Piece(tex, underlined=True, mark=lit and _mark(lit))
+        return Piece(tex, underlined=True, mark=_mark(lit) if lit else None)
 
     pieces: list[str | Piece] = [*writer.scale()]
     for stage in (None, *reversed(step.stages[done:])):
@@ -50,15 +51,15 @@ def nested(writer: Writer, step: Eliminated, done: int = 0, lit: Stage | None = 
 
 
 def _order(step: Eliminated) -> Inline:
-    names = named(stage.variable for stage in step.stages)
+    order = names([stage.variable for stage in step.stages])
     match step.order:
         case "author":
-            return say("elimination.order_given", names=names)
+            return say("elimination.order_given", names=order)
         case "completed":
-            return say("elimination.order_completed", names=names)
+            return say("elimination.order_completed", names=order)
         case "reverse":
-            return say("elimination.order_reverse", names=names)
-    return say("elimination.order_planned", names=names)
+            return say("elimination.order_reverse", names=order)
+    return say("elimination.order_planned", names=order)
 
 
 @explain.register
@@ -66,7 +67,7 @@ def _eliminated(step: Eliminated, context: Context) -> Working:
     writer = Writer(context.tex, step.product)
     if not step.stages:
         return Working()
-    if not step.detailed:
+    if not step.product.detailed:
         return Working(steps=[_overview(writer, step)])
     steps: list[Block] = []
     if len(step.stages) > 1 or len(step.left) > 1:
@@ -80,7 +81,7 @@ def _eliminated(step: Eliminated, context: Context) -> Working:
 
 def _stage(writer: Writer, step: Eliminated, done: int, context: Context) -> Step:
     stage = step.stages[done]
-    name, output = named([stage.variable]), stage.output
+    name, output = names([stage.variable]), stage.output
     before, after = (equal(nested(writer, step, count, stage)) for count in (done, done + 1))
     body: list[Block] = [Formula(equation(writer.left_side(), before, after))]
     definition = equal(writer.summed(_sign(stage), stage.inputs))
@@ -134,13 +135,19 @@ def _overview(writer: Writer, step: Eliminated) -> Step:
     rows: list[Sequence[Inline]] = []
     for previous, at in zip([-1, *shown], shown, strict=False):
         stage = stages[at]
-        rows += [["⋮", "", ""]] * (at > previous + 1)
-        factor = Joined((Math(writer.name(stage.output)), named(stage.output.scope)), ": " * bool(stage.output.scope))
-        rows.append([named([stage.variable]), factor, _count(writer.tex, stage.cells)])
-    header = [say("network.variable"), say("elimination.new_factor"), say("elimination.cells")]
+        rows += [["⋮", "", "", ""]] * (at > previous + 1)
+        counts = (_count(writer.tex, count) for count in (len(stage.inputs), stage.cells))
+        rows.append([Math(writer.name(stage.output)), names([stage.variable]), *counts])
+    header = [
+        say("elimination.new_factor"),
+        say("network.variable"),
+        say("elimination.inputs"),
+        say("elimination.cells"),
+    ]
     caption = say("elimination.some_stages", count=len(stages)) if len(shown) < len(stages) else None
     key = "elimination.overview_max" if step.product.joint.maximised else "elimination.overview"
-    body = [Paragraph(Joined((say(key), _order(step)))), Table(header, rows, caption)]
+    order = say("elimination.order_small") if step.order == "planned" else _order(step)
+    body: list[Block] = [Paragraph(Joined((say(key), order))), Table(header, rows, caption, row_headers=2)]
     return Step(say("elimination.overview_title"), body)
 
 
@@ -166,7 +173,8 @@ def _cost(step: Cost, context: Context) -> Working:
     sentences.append(say("elimination.cost"))
     if step.largest.scope:
         cells = _count(tex, step.largest_cells)
-        sentences.append(say("elimination.largest", factor=Math(writer.factor(step.largest)), count=cells))
+        factor = writer.factor(step.largest) if step.product.detailed else writer.name(step.largest)
+        sentences.append(say("elimination.largest", factor=Math(factor), count=cells))
     table = Table(
         [say("elimination.work"), say("elimination.elimination"), say("elimination.enumeration")], rows, footer=footer
     )

@@ -2,52 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bayes_core.rounding import Real
-from mkdocs_bayes.document import Inline, Line, Math, Piece, listed
-from mkdocs_bayes.explain.typeset import Typesetter, symbol
+from mkdocs_bayes.document import Inline, Line, Piece
+from mkdocs_bayes.explain.listing import ends_of, width
+from mkdocs_bayes.explain.typeset import Typesetter
 
 _MOST_TERMS = 8
 _MOST_FACTORS = 12
-_MOST_NAMES = 12
-_WIDEST_SUBSCRIPT = 10
 _WIDEST_PIECE = 26
-_UNSEEN = re.compile(r"\\(?:text|math[a-z]+)|[{}_^ ]|(?<=\\[a-z])[a-z]+")
-
-
-def _width(tex: str) -> int:
-    return len(_UNSEEN.sub("", tex))
-
-
-def with_ends(items: Sequence[str], most: int, dots: str = r"\ldots") -> list[str]:
-    return list(items) if len(items) <= most else [*items[:3], dots, items[-1]]
 
 
 def in_one_piece(pieces: Sequence[str]) -> Sequence[str]:
     """Where they fit a line together, so that no line breaks among them and one rule underlines them."""
-    return ["".join(pieces)] if _width("".join(pieces)) <= _WIDEST_PIECE else pieces
-
-
-def quotient(above: str, below: str) -> list[str]:
-    """A stacked fraction cannot wrap, so a long one is written with a slash."""
-    if max(_width(above), _width(below)) <= _WIDEST_PIECE:
-        return [rf"\frac{{{above}}}{{{below}}}"]
-    return [above, r"\,/\," + below]
-
-
-def over(operator: str, names: Sequence[str]) -> list[str]:
-    """One sign for all the variables where their names are short, else a sign for each."""
-    if not names:
-        return []
-    together = ",".join(map(symbol, names[: _MOST_NAMES + 1]))
-    if len(names) == 1 or _width(together) <= _WIDEST_SUBSCRIPT:
-        return [f"{operator}_{{{together}}}"]
-    if len(names) > _MOST_NAMES:
-        return [*over(operator, names[:1]), r"\cdots", *over(operator, names[-1:])]
-    return [f"{operator}_{{{symbol(name)}}}" for name in names]
+    return ["".join(pieces)] if width("".join(pieces)) <= _WIDEST_PIECE else pieces
 
 
 def equation(left: str, *lines: Line) -> list[Line]:
@@ -85,7 +55,7 @@ def arithmetic(tex: Typesetter, terms: Sequence[Sequence[Real]], value: Real, *,
 
 
 def _multiplied(tex: Typesetter, numbers: Sequence[Real]) -> list[str]:
-    return [r" \times ".join(with_ends([tex.number(each) for each in numbers], _MOST_FACTORS, r"\cdots"))]
+    return [r" \times ".join(ends_of([tex.number(each) for each in numbers], _MOST_FACTORS, r"\cdots"))]
 
 
 def division(tex: Typesetter, above: Real, below: Real, value: Real) -> list[Line]:
@@ -103,8 +73,3 @@ def run_on(lines: Sequence[Line]) -> Line:
     for line in lines[1:]:
         pieces += [f"{{}}{line.relation} {line.pieces[0]}", *line.pieces[1:]]
     return replace(lines[0], pieces=pieces)
-
-
-def named(names: Iterable[str]) -> Inline:
-    """Variables in a sentence, by the symbols that the formulas use."""
-    return listed(map(Math, with_ends([symbol(name) for name in names], _MOST_NAMES)))

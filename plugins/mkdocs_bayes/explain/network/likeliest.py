@@ -14,11 +14,11 @@ from mkdocs_bayes.document import (
     Paragraph,
     Step,
     Table,
-    listed,
     say,
 )
-from mkdocs_bayes.explain.network.answers import labels, setting
-from mkdocs_bayes.explain.network.formulas import division, equation, named, run_on, with_ends
+from mkdocs_bayes.explain.listing import names
+from mkdocs_bayes.explain.network.answers import by_state, labels, result_cell, setting
+from mkdocs_bayes.explain.network.formulas import division, equation, run_on
 from mkdocs_bayes.explain.network.writer import BEST, Writer, cast_in, number_cell
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
@@ -32,12 +32,9 @@ def _choice(writer: Writer, choice: Choice) -> list[Inline]:
     tex, name = writer.tex, choice.stage.variable
     states = [tex.state_label(name, state.label) for state in writer.states[name]]
     others = {each: state for each, state in choice.row.items() if each != name}
-    compared = listed(
-        Joined((state, number_cell(tex, value)), ":\u00a0")
-        for state, value in zip(states, choice.products, strict=True)
-    )
+    compared = by_state(zip(states, (number_cell(tex, value) for value in choice.products), strict=True))
     factors = writer.in_sentence(choice.stage.inputs, others)
-    return [named([name]), factors, compared, states[choice.row[name]]]
+    return [names([name]), factors, compared, states[choice.row[name]]]
 
 
 @explain.register
@@ -58,34 +55,24 @@ def _traced_back(step: TracedBack, context: Context) -> Working:
 @explain.register
 def _likeliest(step: Likeliest, context: Context) -> Working:
     cast, tex = step.cast, cast_in(context, step.cast).tex
-    names, best = cast.asked, step.best[0]
-    chance = tex.conditional(
-        "P",
-        with_ends([tex.assignment(name, cast.states[name][at]) for name, at in zip(names, best, strict=True)], 6),
-        tex.terms(cast.given),
+    asked, best = cast.asked, step.best[0]
+    question = Math(tex.query(context.query))
+    value = run_on([Line("", sign, [form]) for sign, form in tex.equals(step.probability)])
+    if len(asked) <= _MOST_IN_A_LINE:
+        states = [tex.assignment(name, cast.states[name][at]) for name, at in zip(asked, best, strict=True)]
+        probability = Formula(equation(tex.conditional("P", states, tex.terms(cast.given)), value))
+        result: list[Block] = [Paragraph(Joined((question, setting(tex, cast, asked, best)), ": ")), probability]
+        return Working(result=result, remarks=_ties(tex, step))
+    shown = asked[:_MOST_LISTED]
+    rows = list(zip(map(tex.label, shown), labels(tex, cast, shown, best[: len(shown)]), strict=True))
+    caption = say("likeliest.first_variables", shown=len(shown), count=len(asked)) if shown != asked else None
+    table = Table([say("network.variable"), say("likeliest.state")], rows, caption)
+    sentence = say("likeliest.many", count=len(asked), value=result_cell(tex, step.probability))
+    return Working(
+        result=[Paragraph(Joined((question, sentence), ": "))],
+        remarks=_ties(tex, step),
+        summary=[Details(say("likeliest.states"), [table])],
     )
-    probability = Formula(
-        equation(chance, run_on([Line("", sign, [form]) for sign, form in tex.equals(step.probability)]))
-    )
-    asked = Math(tex.query(context.query))
-    summary: list[Block] = []
-    result: list[Block]
-    if len(names) <= _MOST_IN_A_LINE:
-        result = [Paragraph(Joined((asked, setting(tex, cast, names, best)), ": ")), probability]
-    else:
-        shown = names[:_MOST_LISTED]
-        rows = [
-            [tex.label(name), state]
-            for name, state in zip(shown, labels(tex, cast, shown, best[: len(shown)]), strict=True)
-        ]
-        caption = (
-            say("likeliest.first_variables", shown=len(shown), count=len(names)) if len(shown) < len(names) else None
-        )
-        result = [Paragraph(Joined((asked, say("likeliest.many", count=len(names))), ": ")), probability]
-        summary = [
-            Details(say("likeliest.states"), [Table([say("network.variable"), say("likeliest.state")], rows, caption)])
-        ]
-    return Working(result=result, remarks=_ties(tex, step), summary=summary)
 
 
 def _ties(tex: Typesetter, step: Likeliest) -> list[Block]:

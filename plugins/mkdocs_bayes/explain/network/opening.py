@@ -2,16 +2,31 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from bayes_core.expressions import names_in
 from bayes_core.network.queries.product import Product
 from bayes_core.network.queries.steps import Cast, Decomposed, Derivation, Eliminated, Lookup, PassedBack, Quotient
-from mkdocs_bayes.document import Block, Details, Formula, Inline, Joined, Line, Math, Paragraph, Step, say
-from mkdocs_bayes.explain.graph import graph_figure, question_marks
-from mkdocs_bayes.explain.network.formulas import division, equal, equation, named, over, quotient
-from mkdocs_bayes.explain.network.writer import BEST, MOST_FACTORS, JointWriter, Writer, cast_in
+from mkdocs_bayes.document import Block, Details, Formula, Inline, Joined, Line, Math, Paragraph, Step, listed, say
+from mkdocs_bayes.explain.graph import MOST_NODES, Marks, graph_figure, question_marks
+from mkdocs_bayes.explain.listing import hidden_causes, names, over, quotient
+from mkdocs_bayes.explain.network.formulas import division, equal, equation
+from mkdocs_bayes.explain.network.writer import (
+    BEST,
+    EVIDENCE,
+    JointWriter,
+    Writer,
+    cast_in,
+    free_letter,
+    maximum_over,
+    sums_over,
+)
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
+from mkdocs_bayes.figures import NodeRole
 
 _MOST_OPEN_STAGES = 6
+_MOST_DROPPED = 6
 
 
 @explain.register
@@ -19,31 +34,39 @@ def _derivation(step: Derivation, context: Context) -> Working:
     context, show = cast_in(context, step.cast), context.options.show
     is_first = context.first_time("network derivation")
     has_own_figure = any(isinstance(each, PassedBack) for each in step.steps)
-    graph: list[Block] = []
-    if "graph" in show or "exercise" in show:
-        graph = (
-            [] if has_own_figure else [graph_figure(context, question_marks(context, step.cast.asked, step.cast.given))]
-        )
+    is_drawn = ("graph" in show or "exercise" in show) and not has_own_figure
+    graph = [graph_figure(context, marks_of(step.cast, context))] if is_drawn else []
     shorthand = _shorthand(step.cast, context)
-    body = [*_hidden_causes(step.cast), *explain_all(step.steps, context).steps]
-    if (is_first and not _is_long(step)) or "exercise" in show:
-        return Working(graph=graph if is_first else (), steps=[*shorthand, *body])
-    if is_first:
+    body = [*hidden_causes(step.cast.causes), *explain_all(step.steps, context).steps]
+    if "exercise" in show or (is_first and not _is_long(step)):
+        return Working(graph=graph, steps=[*shorthand, *body])
+    if is_first or "steps" not in show:
         return Working(graph=graph, steps=[*shorthand, Details(say("network.working"), body)])
     # A later question keeps its diagram beside its steps, which light it up.
-    folded = [*shorthand, Details(say("network.working"), [*graph, *body])]
-    return Working(graph=() if "steps" in show else graph, steps=folded)
+    return Working(steps=[*shorthand, Details(say("network.working"), [*graph, *body])])
+
+
+def marks_of(cast: Cast, context: Context) -> Marks:
+    marks = question_marks(context, cast.asked, cast.given)
+    # A variable that is only named in a condition is not observed: it is still summed over.
+    stated = {*cast.asked, *cast.given.free, *(term.name for term in cast.given.fixed)}
+    roles: dict[str, NodeRole] = {name: "marked" for name in names_in(*cast.given.events) if name not in stated}
+    marks = replace(marks, roles={**marks.roles, **roles}, legend=(("marked", say("network.in_condition")),))
+    if len(cast.asked) <= MOST_NODES:
+        return marks
+    # Too many to draw: those around the evidence are the ones that it has moved.
+    return replace(marks, focus=[term.name for term in cast.given.fixed][: MOST_NODES // 3])
 
 
 def _is_long(step: Derivation) -> bool:
-    stages = sum(len(each.stages) for each in step.steps if isinstance(each, Eliminated) and each.detailed)
+    stages = sum(len(each.stages) for each in step.steps if isinstance(each, Eliminated) and each.product.detailed)
     return stages > _MOST_OPEN_STAGES
 
 
 def _shorthand(cast: Cast, context: Context) -> list[Block]:
     tex = context.tex
-    names = (*(term.name for term in cast.given.fixed), *cast.asked, *cast.model.variables)
-    name = next((name for name in names if tex.shorthand(name)), None)
+    candidates = (*(term.name for term in cast.given.fixed), *cast.asked, *cast.model.variables)
+    name = next((name for name in candidates if tex.shorthand(name)), None)
     if name is None or not context.first_time("shorthand"):
         return []
     true, false = sorted(cast.states[name], key=lambda state: not state.number)
@@ -57,16 +80,9 @@ def _shorthand(cast: Cast, context: Context) -> list[Block]:
     return [Paragraph(sentence)]
 
 
-def _hidden_causes(cast: Cast) -> list[Block]:
-    sentences = [
-        say("network.hidden_cause", cause=named([cause]), pair=named(pair)) for cause, pair in cast.causes.items()
-    ]
-    return [Paragraph(Joined(tuple(sentences)))] if sentences else []
-
-
 @explain.register
 def _lookup(step: Lookup, context: Context) -> Working:
-    writer, name = JointWriter(context.tex, step.joint, {}), named([step.table.name])
+    writer, name = JointWriter(context.tex, step.joint, {}, spelled=True), names([step.table.name])
     if len(step.joint.given.items) <= len(step.table.parents) or not step.joint.normalised:
         body: list[Block] = [Paragraph(say("network.lookup", table=Math(writer.table(step.table)), name=name))]
     else:
@@ -77,22 +93,30 @@ def _lookup(step: Lookup, context: Context) -> Working:
 
 def _sums(product: Product) -> list[str]:
     joint = product.joint
-    return [*over(r"\max", joint.asked if joint.maximised else ()), *over(r"\sum", product.hidden)]
+    return [*maximum_over(joint.asked if joint.maximised else ()), *sums_over(product.hidden)]
 
 
 def decomposition(writer: Writer) -> list[str]:
     return [*writer.scale(), *writer.summed(_sums(writer.product), writer.product.parts)]
 
 
-def remarks_on(writer: Writer, context: Context) -> list[Inline]:
+def remarks_on(writer: Writer) -> list[Inline]:
     product = writer.product
     sentences: list[Inline] = []
-    if product.dropped:
-        count = len(product.dropped)
-        sentences.append(say("network.dropped", names=named(product.dropped), count=count))
-    if product.joint.events and context.first_time("indicator"):
-        sentences.append(say("network.indicator", sign=Math(r"\mathbf{1}[\,\cdot\,]")))
+    if writer.abbreviates:
+        terms = listed(map(Math, writer.terms))
+        sentences.append(
+            say("network.evidence", letter=Math(EVIDENCE), count=len(writer.joint.conditions), terms=terms)
+        )
+    if count := len(product.dropped):
+        key = "network.dropped" if count <= _MOST_DROPPED else "network.many_dropped"
+        sentences.append(say(key, names=names(product.dropped), count=count))
     return sentences
+
+
+def indicator_note(writer: Writer, context: Context) -> list[Inline]:
+    is_needed = writer.joint.events and context.first_time("indicator")
+    return [say("network.indicator", sign=Math(r"\mathbf{1}[\,\cdot\,]"))] if is_needed else []
 
 
 def _first_lines(writer: Writer, context: Context) -> tuple[list[Inline], list[Line]]:
@@ -101,7 +125,7 @@ def _first_lines(writer: Writer, context: Context) -> tuple[list[Inline], list[L
     if joint.maximised:
         key = "likeliest.aim_given" if joint.normalised else "likeliest.aim"
         sentence = say(key, best=Math(BEST), evidence=Math(writer.evidence()))
-        return [sentence], [equal([*over(r"\max", joint.asked), writer.together()])]
+        return [sentence], [equal([*maximum_over(joint.asked), writer.together()])]
     if not joint.normalised:
         return [], []
     above, below = writer.together(), writer.evidence()
@@ -116,28 +140,69 @@ def _first_lines(writer: Writer, context: Context) -> tuple[list[Inline], list[L
 def _decomposed(step: Decomposed, context: Context) -> Working:
     product = step.product
     writer, joint = Writer(context.tex, product), product.joint
-    sentences, lines = _first_lines(writer, context)
-    sentences += remarks_on(writer, context)
+    if not product.detailed:
+        return Working(steps=[_in_outline(writer, context)])
+    opening, lines = _first_lines(writer, context)
+    sentences = [*remarks_on(writer), *opening]
     key = "network.decompose" if context.first_time("decompose") else "network.decompose_again"
-    order = say(key, names=named(product.variables))
+    order = say(key, names=names(product.variables))
     if not product.hidden:
         title = say("network.rule_title" if joint.normalised and not joint.maximised else "network.decompose_title")
         formula = Formula(equation(writer.left_side(), *lines, equal(decomposition(writer))))
-        return Working(steps=[Step(title, [Paragraph(Joined((*sentences, order))), formula], focus=joint.asked)])
-    sentences.append(say("network.sum_out", names=named(product.hidden), count=len(product.hidden)))
+        return Working(
+            steps=[
+                Step(
+                    title,
+                    [Paragraph(Joined((*sentences, order, *indicator_note(writer, context)))), formula],
+                    focus=joint.asked,
+                )
+            ]
+        )
+    sentences.append(say("network.sum_out", names=names(product.hidden), count=len(product.hidden)))
+    sentences += indicator_note(writer, context)
     full = [
         writer.probability(writer.variables(product.variables)),
         *writer.factors(product.parts[len(product.variables) :]),
     ]
     lines.append(equal([*writer.scale(), *_sums(product), *full]))
-    summed = [Paragraph(Joined(tuple(sentences))), Formula(equation(writer.left_side(), *lines))]
-    factored = [Paragraph(order), Formula(equation(writer.left_side(), equal(decomposition(writer))))]
+    summed: list[Block] = [Paragraph(Joined(tuple(sentences))), Formula(equation(writer.left_side(), *lines))]
+    factored: list[Block] = [Paragraph(order), Formula(equation(writer.left_side(), equal(decomposition(writer))))]
     return Working(
         steps=[
-            Step(say("network.sum_title"), summed, focus=product.hidden[:MOST_FACTORS]),
+            Step(say("network.sum_title"), summed, focus=product.hidden),
             Step(say("network.decompose_title"), factored),
         ]
     )
+
+
+def general_product(writer: Writer) -> tuple[Inline, list[str]]:
+    """A product that is too long to write out, with the sentence that explains it."""
+    each, product = symbol(free_letter(writer.tex, "vwy").upper()), writer.product
+    parents = rf"\mathrm{{pa}}({each})"
+    sentence = say("network.general_product", count=len(product.variables), name=Math(each), parents=Math(parents))
+    tables = rf"\prod_{{{each}}} {writer.probability([each], [parents])}"
+    return sentence, [*writer.factors(product.parts[len(product.variables) :]), tables]
+
+
+def _in_outline(writer: Writer, context: Context) -> Step:
+    """Sets of variables go by one letter each."""
+    product, joint = writer.product, writer.joint
+    sentences = remarks_on(writer)
+    signs = writer.scale()
+    if joint.maximised:
+        asked = r"\mathbf{Q}"
+        sentences.append(say("likeliest.aim_outline", letter=Math(asked), count=len(joint.asked), best=Math(BEST)))
+        signs += over(r"\max", [asked])
+    elif joint.normalised:
+        sentences.append(say("network.alpha", alpha=Math(f"{writer.alpha} = 1/{writer.evidence()}")))
+    if product.hidden:
+        hidden = r"\mathbf{H}"
+        sentences.append(say("network.hidden_set", letter=Math(hidden), count=len(product.hidden)))
+        signs += over(r"\sum", [hidden])
+    sentence, factors = general_product(writer)
+    sentences += [sentence, *indicator_note(writer, context)]
+    formula = Formula(equation(writer.left_side(), equal([*signs, *factors])))
+    return Step(say("network.decompose_title"), [Paragraph(Joined(tuple(sentences))), formula])
 
 
 @explain.register
@@ -150,5 +215,5 @@ def _quotient(step: Quotient, context: Context) -> Working:
             steps=[Step(say("network.divide_title"), [Formula(equation(left, *division(tex, *step.values)))])]
         )
     pieces = quotient(tex.conditional("P", [*subject, *given]), tex.conditional("P", given))
-    body = [Paragraph(say("network.quotient")), Formula(equation(left, equal(pieces)))]
+    body: list[Block] = [Paragraph(say("network.quotient")), Formula(equation(left, equal(pieces)))]
     return Working(steps=[Step(say("network.quotient_title"), body)])

@@ -17,7 +17,7 @@ from bayes_core.network.solver import is_network
 from bayes_core.rounding import Real, is_readable
 from mkdocs_bayes import document
 from mkdocs_bayes.document import Block, Details, Inline, Joined, Math, Row, Translations, say
-from mkdocs_bayes.explain.network.formulas import named
+from mkdocs_bayes.explain.listing import names
 from mkdocs_bayes.explain.network.writer import table_of
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context
@@ -100,5 +100,5 @@ def _caption(tex: Typesetter, name: str, copies: Sequence[str], cut: Inline | No
     if labels := tex.model.labels.get(name):
         parts.append(Translations(labels))
     if copies:
-        parts.append(say("network.same_table", names=named(copies)))
+        parts.append(say("network.same_table", names=names(copies)))
     return Joined((*parts, cut) if cut else tuple(parts), " · ")

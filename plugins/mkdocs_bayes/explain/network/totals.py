@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from bayes_core.network.factor import Factor
-from bayes_core.network.queries.joint import Row, cell_at, cells_in
+from bayes_core.network.queries.joint import Row, cell_at, cells_within
 from bayes_core.network.queries.product import Part
 from bayes_core.network.queries.steps import Enumerated, Gathered, Normalised, Selected
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Step, say
-from mkdocs_bayes.explain.network.formulas import arithmetic, division, equal, equation, named, over, run_on
-from mkdocs_bayes.explain.network.writer import JointWriter, Writer, number_cell, table_of
+from mkdocs_bayes.explain.listing import names
+from mkdocs_bayes.explain.network.formulas import arithmetic, division, equal, equation, run_on
+from mkdocs_bayes.explain.network.writer import JointWriter, Writer, number_cell, sums_over, table_of
 from mkdocs_bayes.explain.working import Context, Working, explain
 
 _MOST_WORKED_ROWS = 4
@@ -27,7 +28,7 @@ def _enumerated(step: Enumerated, context: Context) -> Working:
     writer = Writer(tex, product)
     first = writer.example(Part(0, *terms))
     numbers = arithmetic(tex, [[part.at(first) for part in product.parts]], cell_at(terms, first))
-    indicators = writer.factors(product.parts[len(product.variables) :])
+    indicators = writer.factors(product.parts[len(product.variables) :], first)
     example = Formula(
         equation(
             writer.probability(writer.variables(product.variables, first)) + "".join(indicators),
@@ -38,13 +39,13 @@ def _enumerated(step: Enumerated, context: Context) -> Working:
     table = table_of(
         tex, product.states, terms.scope, [say("network.product")], lambda row: [number_cell(tex, cell_at(terms, row))]
     )
-    listing = [Paragraph(say("network.enumerate", count=terms.table.size)), example, table]
+    listing: list[Block] = [Paragraph(say("network.enumerate", count=terms.table.size)), example, table]
     lines: list[Line] = []
     for row in worked_rows(writer, step.sums):
-        addends = cells_in(terms.table[(*row.values(), ...)])
+        addends = cells_within(terms, row)
         lines += equation(writer.together(row), *arithmetic(tex, [[each] for each in addends], cell_at(step.sums, row)))
     key = "network.add_by_state" if step.sums.scope else "network.add_all"
-    adding = [Paragraph(say(key, names=named(step.sums.scope))), Formula(lines)]
+    adding: list[Block] = [Paragraph(say(key, names=names(step.sums.scope))), Formula(lines)]
     return Working(steps=[Step(say("network.enumerate_title"), listing), Step(say("network.add_title"), adding)])
 
 
@@ -76,11 +77,11 @@ def _normalised(step: Normalised, context: Context) -> Working:
     gathered = step.gathered
     writer, joint = Writer(context.tex, gathered.product), gathered.product.joint
     key = "network.normalise_columns" if joint.columns else "network.normalise"
-    text = Paragraph(say(key, alpha=Math(writer.alpha), names=named(joint.asked), columns=named(joint.columns)))
+    text = Paragraph(say(key, alpha=Math(writer.alpha), names=names(joint.asked), columns=names(joint.columns)))
     body = [*_products(writer, gathered), text]
     if gathered.values is None or step.totals is None or step.posterior is None:
         terms = writer.factors(gathered.left) if gathered.left else [writer.together()]
-        lines = equal([writer.evidence()]), equal([*over(r"\sum", joint.asked), *terms])
+        lines = equal([writer.evidence()]), equal([*sums_over(joint.asked), *terms])
         body.append(Formula(equation(f"1/{writer.alpha}", *lines)))
     else:
         body += _dividing(writer, gathered.values, step.totals, step.posterior)
@@ -93,7 +94,7 @@ def _dividing(writer: Writer, values: Factor, totals: Factor, posterior: Factor)
     lines: list[Line] = []
     for key, column in {tuple(row[name] for name in joint.columns): row for row in rows}.items():
         total = cell_at(totals, column)
-        addends = [[each] for each in cells_in(values.table[(*key, ...)])]
+        addends = [[each] for each in cells_within(values, dict(zip(joint.columns, key, strict=True)))]
         lines += equation(
             f"1/{writer.alpha}", equal([writer.evidence(column)]), run_on(arithmetic(tex, addends, total))
         )
@@ -115,7 +116,7 @@ def _dividing(writer: Writer, values: Factor, totals: Factor, posterior: Factor)
 
 @explain.register
 def _selected(step: Selected, context: Context) -> Working:
-    tex, writer = context.tex, JointWriter(context.tex, step.joint, {})
+    tex, writer = context.tex, JointWriter(context.tex, step.joint, {}, spelled=True)
     left = tex.conditional("P", tex.terms(step.subject), writer.given())
     text = say("network.select" if step.masses else "network.select_none", table=Math(writer.question()))
     formula = Formula(equation(left, *arithmetic(tex, [[mass] for mass in step.masses], step.total)))

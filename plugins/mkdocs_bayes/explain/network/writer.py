@@ -9,23 +9,24 @@ from itertools import islice
 from math import prod
 from types import MappingProxyType
 
-from bayes_core.expressions import Expr, State
+from bayes_core.expressions import Expr, State, substitute
 from bayes_core.names import split_name
 from bayes_core.network.factor import Scope
 from bayes_core.network.queries.joint import Joint, Row, rows_of
-from bayes_core.network.queries.product import Conditional, Part, Product
+from bayes_core.network.queries.product import DETAILED_FACTORS, Conditional, Part, Product
 from bayes_core.network.queries.steps import Cast
 from bayes_core.questions import Terms
 from bayes_core.rounding import Real
 from mkdocs_bayes.document import Inline, Joined, Math, Table, say
-from mkdocs_bayes.explain.network.formulas import with_ends
+from mkdocs_bayes.explain.listing import ends_of, over, width
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context
 
 MOST_ROWS = 36
 ROWS_KEPT = 12
-MOST_FACTORS = 16
 BEST = "p^{*}"
+EVIDENCE = r"\mathbf{e}"
+_WIDEST_EVIDENCE = 36
 _ANY: Row = MappingProxyType({})
 
 
@@ -44,6 +45,14 @@ def free_letter(tex: Typesetter, letters: str) -> str:
     names = (*model.variables, *model.constants, *model.derived, *model.symbols)
     taken = {split_name(name).base.lower() for name in names if len(name) < 8}
     return next((letter for letter in letters if letter not in taken), letters[0])
+
+
+def sums_over(variables: Sequence[str]) -> list[str]:
+    return over(r"\sum", list(map(symbol, variables)))
+
+
+def maximum_over(variables: Sequence[str]) -> list[str]:
+    return over(r"\max", list(map(symbol, variables)))
 
 
 def number_cell(tex: Typesetter, value: Real) -> Inline:
@@ -79,12 +88,20 @@ def table_of(
 
 
 class JointWriter:
-    """Each method writes its variables as such, or at the states of a `row`."""
+    """Each method writes its variables as such, or at the states of a `row`.
 
-    def __init__(self, tex: Typesetter, joint: Joint, states: Mapping[str, Sequence[State]]) -> None:
+    Long evidence goes by one letter, which the opening of the derivation explains, unless it is `spelled`.
+    """
+
+    def __init__(
+        self, tex: Typesetter, joint: Joint, states: Mapping[str, Sequence[State]], *, spelled: bool = False
+    ) -> None:
         self.tex = tex
         self.joint = joint
         self.states = states
+        self.terms = tex.terms(Terms(joint.conditions))
+        is_long = len(self.terms) > 2 and width(", ".join(self.terms)) > _WIDEST_EVIDENCE
+        self.abbreviates = joint.normalised and is_long and not spelled
 
     def variable(self, name: str, row: Row = _ANY) -> str:
         if name in self.joint.fixed:
@@ -92,10 +109,10 @@ class JointWriter:
         return self.tex.assignment(name, self.states[name][row[name]]) if name in row else symbol(name)
 
     def variables(self, names: Iterable[str], row: Row = _ANY) -> list[str]:
-        return with_ends([self.variable(name, row) for name in names], MOST_FACTORS)
+        return ends_of([self.variable(name, row) for name in names], DETAILED_FACTORS)
 
     def conditions(self) -> list[str]:
-        return self.tex.terms(Terms(self.joint.conditions))
+        return [EVIDENCE] if self.abbreviates else self.terms
 
     def given(self, row: Row = _ANY) -> list[str]:
         return [*self.variables(self.joint.columns, row), *self.conditions()]
@@ -120,8 +137,8 @@ class JointWriter:
 
 
 class Writer(JointWriter):
-    def __init__(self, tex: Typesetter, product: Product) -> None:
-        super().__init__(tex, product.joint, product.states)
+    def __init__(self, tex: Typesetter, product: Product, *, spelled: bool = False) -> None:
+        super().__init__(tex, product.joint, product.states, spelled=spelled)
         self.product = product
         self.alpha = symbol(free_letter(tex, "αηκ"))
         self._letter = free_letter(tex, "fgτψ")
@@ -141,11 +158,12 @@ class Writer(JointWriter):
         if isinstance(source, Conditional):
             return self.table(source, row)
         if isinstance(source, Expr):
-            return rf"\mathbf{{1}}[{self.tex.expression(source)}]"
+            values = {name: self.states[name][row[name]] for name in part.scope if name in row}
+            return rf"\mathbf{{1}}[{self.tex.expression(substitute(source, {**self.joint.fixed, **values}))}]"
         return self.tex.conditional(self.name(part), self.variables(part.scope, row)) if part.scope else self.name(part)
 
     def factors(self, parts: Sequence[Part], row: Row = _ANY) -> list[str]:
-        if len(parts) > MOST_FACTORS:
+        if len(parts) > DETAILED_FACTORS:
             return [*self.factors(parts[:3], row), r"\cdots", *self.factors(parts[-1:], row)]
         return [r"\," * (at > 0) + self.factor(part, row) for at, part in enumerate(parts)]
 
