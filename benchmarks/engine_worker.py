@@ -21,8 +21,8 @@ from benchmarks.networks import Query
 
 SECONDS = 5.0
 _BYTES = 4 * 2**30
-_REPEATS = 5
-_REPEAT_WITHIN = 0.15
+_REPEATS = 20
+_REPEAT_WITHIN = 0.1
 
 
 class Timed(NamedTuple):
@@ -32,7 +32,7 @@ class Timed(NamedTuple):
 
 
 def _measure(call: Callable[[], Any], seconds: float, sender: Connection) -> None:
-    """The best of a few runs, as the first after a fork pays for the pages that it touches."""
+    """The best of several runs, as the first after a fork pay for the pages that they touch. No run keeps a plan."""
     resource.setrlimit(resource.RLIMIT_AS, (_BYTES, _BYTES))
     times: list[float] = []
     while len(times) < _REPEATS and sum(times) < _REPEAT_WITHIN:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from math import lcm
 from typing import Any
 
+from bayes_core import limits
 from bayes_core.network.arithmetic import SMALLEST_FLOAT, Arithmetic, Floats, Logarithms, floor_of
 from bayes_core.network.backward import marginals_of
 from bayes_core.network.contraction import contract
@@ -16,9 +17,8 @@ from bayes_core.rounding import Real
 
 # Past this many cells a run on Fractions would take a second, and nobody would read its digits.
 _EXACT_CELLS = 50_000
-# Longer fractions count as more cells; the longest stay within the digits that Python will print.
+# Longer fractions count as more cells.
 _BITS_PER_CELL = 1000
-_EXACT_BITS = 13_000
 
 
 def execute(plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None = None) -> Run:
@@ -42,7 +42,7 @@ def execute(plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None 
 
 def _stays_short(plan: Plan, tables: Sequence[Table]) -> bool:
     """The denominator of any cell divides the product of the tables' common denominators."""
-    most_bits = min(_EXACT_BITS, _BITS_PER_CELL * (_EXACT_CELLS // plan.product_cells))
+    most_bits = min(limits.EXACT_BITS, _BITS_PER_CELL * (_EXACT_CELLS // plan.product_cells))
     for table in tables:
         common = 1
         for denominator in {cell.denominator for cell in table.flat}:

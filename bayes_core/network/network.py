@@ -10,12 +10,13 @@ import numpy as np
 
 from bayes_core import limits
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, ModelError, did_you_mean
+from bayes_core.graph import Graph
 from bayes_core.network.arithmetic import floor_of
 from bayes_core.network.elimination import Run, execute
 from bayes_core.network.factor import Factor, Table
 from bayes_core.network.node import Node
 from bayes_core.network.plan import Plan, make_plan
-from bayes_core.network.relevance import connected, constraints, with_ancestors
+from bayes_core.network.relevance import connected, constraints
 
 __all__ = ["CycleError", "Network", "Node"]
 
@@ -47,7 +48,7 @@ class Network:
         if name in observed:
             run = self.eliminate([name], given)
         else:
-            used = connected(self.nodes, self._children, name, observed)
+            used = connected(self.nodes, self._graph, name, observed)
             own = self._factors(self._in_order(used), observed) | constraints(self.nodes, observed, used)
             run = self._possible(self._planned(own, observed, [name]).run(), observed)
         return dict(zip(states, map(float, run.posterior.table.tolist()), strict=True))
@@ -127,19 +128,15 @@ class Network:
 
     def relevant(self, names: Iterable[str]) -> list[str]:
         """These nodes and their ancestors, in order. The others are barren: their tables sum to 1."""
-        return self._in_order(with_ancestors(self.nodes, names))
+        return self._in_order(self._graph.ancestors(names))
 
     def factor(self, name: str, observed: Mapping[str, int]) -> Factor:
         """A node's table with the observed states put in."""
         return self.nodes[name].factor.at(observed)
 
     @cached_property
-    def _children(self) -> dict[str, list[str]]:
-        children: dict[str, list[str]] = {name: [] for name in self.nodes}
-        for name, node in self.nodes.items():
-            for parent in node.parents:
-                children[parent].append(name)
-        return children
+    def _graph(self) -> Graph:
+        return Graph({name: node.parents for name, node in self.nodes.items()})
 
     def _in_order(self, names: Iterable[str]) -> list[str]:
         return sorted(names, key=self._rank.__getitem__)
@@ -165,8 +162,8 @@ class Network:
     def _by_leaves(self, observed: Mapping[str, int], budget: int) -> list[_Planned]:
         """Empty if they would cost more cells than the budget."""
         parts = []
-        leaves = [name for name, children in self._children.items() if not children and name not in observed]
-        budget -= _CELLS_PER_STEP * len(leaves) * len(with_ancestors(self.nodes, observed))
+        leaves = [name for name, children in self._graph.children.items() if not children and name not in observed]
+        budget -= _CELLS_PER_STEP * len(leaves) * len(self._graph.ancestors(observed))
         for leaf in leaves:
             if budget < 0:
                 return []
@@ -227,6 +224,8 @@ def _parents_first(nodes: Mapping[str, Node]) -> dict[str, Node]:
 
 
 class CycleError(ModelError):
+    """`names` follow the arrows, and end where they start."""
+
     def __init__(self, names: Sequence[str]) -> None:
         super().__init__(f"the arrows form a cycle: {' -> '.join(names)}", hint="Remove or reverse one of them.")
         self.names = names

@@ -2,37 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping
 
+from bayes_core.graph import Graph
 from bayes_core.network.factor import Factor
 from bayes_core.network.node import Node
 
 
-def with_ancestors(nodes: Mapping[str, Node], names: Iterable[str]) -> set[str]:
-    found = set(names)
-    waiting = list(found)
-    while waiting:
-        for parent in nodes[waiting.pop()].parents:
-            if parent not in found:
-                found.add(parent)
-                waiting.append(parent)
-    return found
-
-
-def connected(
-    nodes: Mapping[str, Node], children: Mapping[str, Sequence[str]], name: str, observed: Mapping[str, int]
-) -> set[str]:
+def connected(nodes: Mapping[str, Node], graph: Graph, name: str, observed: Mapping[str, int]) -> Collection[str]:
     """The nodes whose tables are joined to a variable once barren nodes are dropped and the evidence is put in.
 
     The product of the other tables is a constant, which normalising removes unless it is zero.
     """
-    relevant = with_ancestors(nodes, [name, *observed])
+    relevant = graph.ancestors([name, *observed])
     if not observed:
         return relevant
     found, seen, waiting = set(), {name}, [name]
     while waiting:
         variable = waiting.pop()
-        for owner in (variable, *children[variable]):
+        for owner in (variable, *graph.children[variable]):
             if owner in relevant and owner not in found:
                 found.add(owner)
                 for other in nodes[owner].scope:

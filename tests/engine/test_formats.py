@@ -91,6 +91,7 @@ XDSL = f"""<?xml version="1.0" encoding="ISO-8859-1"?>
 FILES = {
     "rows.bif": BIF,
     "default.bif": BIF.replace("(cloud, 1)", "default"),
+    "shuffled.bif": BIF.replace("  (sun, 1) 0.9, 0.1;\n", "").replace("0, 1;", "0, 1; (sun, 1) 0.9, 0.1;"),
     "javabayes.bif": JAVABAYES,
     "old.xml": OLD_XMLBIF,
     "entries.xml": OLD_XMLBIF.replace(f"<TABLE>{CHILD_SLOWEST}</TABLE>", XML_ENTRIES),
@@ -152,6 +153,9 @@ def test_hugin_states_without_labels(read, attributes, states):
     ("name", "old", "new", "line", "cause"),
     [
         ("rows.bif", "0.6, 0.4", "0.6, 0.41", 12, "row of Crop for Sky = cloud, Soil = 0 sums to 1.01"),
+        ("rows.bif", "0.7, 0.3", "0.7, 0.2", 9, "Sky = cloud, Soil = 1 sums to 0.9"),
+        ("shuffled.bif", "0.9, 0.1", "0.9, 0.2", 12, "Sky = sun, Soil = 1 sums to 1.1"),
+        ("rows.bif", "0.25, 0.75", "0.25, 0.7", 6, "the table of Soil sums to 0.95"),
         ("rows.bif", "0.6, 0.4", "-0.4, 1.4", 12, "holds -0.4"),
         ("rows.bif", "0.6, 0.4", "nan, 0.4", 12, "holds nan"),
         ("rows.bif", "0.6, 0.4", "0.6, O.4", 12, "holds O.4"),

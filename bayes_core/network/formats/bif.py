@@ -24,14 +24,7 @@ def read_bif(draft: Draft) -> None:
     source = Source(draft, None if plain else _STRINGS_AND_COMMENTS)
     # The format ignores both signs wherever they stand.
     source.text = source.text.replace(",", " ").replace("|", " ")
-    tables = []
-    for block in source.blocks(_HEAD):
-        if block.head["name"]:
-            _variable(block, source, draft)
-        else:
-            tables.append(block)
-            draft.check_count(len(tables), block.line)
-    for block in tables:
+    for block in source.tables_after(lambda block: _variable(block, source, draft), _HEAD):
         _table(block, source, draft)
 
 
@@ -57,17 +50,27 @@ def _table(block: Block, source: Source, draft: Draft) -> None:
 
 
 def _only_rows(block: Block, family: Family, source: Source, draft: Draft) -> bool:
-    """Reads a block that has each row and nothing else column by column, which is faster."""
-    closing = len(family.parents) + 1
-    length = closing + family.width + 2
-    if not family.parents or len(block.body) > _LONGEST_IN_COLUMNS or block.body.count(";") != family.rows:
+    """Reads, column by column, a block as bnlearn and aGrUM write it: all rows, with the first parent fastest."""
+    rows, width, closing = family.rows, family.width, len(family.parents) + 1
+    length = closing + width + 2
+    if not family.parents or len(block.body) > _LONGEST_IN_COLUMNS:
         return False
-    words = source.names(block.body.replace("(", " ( ").replace(")", " ) ").replace(";", " ; "), family.rows * length)
-    columns = [words[position::length] for position in range(length)]
-    if not columns[0].count("(") == columns[closing].count(")") == columns[-1].count(";") == len(words) / length:
+    words = source.names(block.body.replace("(", " ( ").replace(")", " ) ").replace(";", " ; "), rows * length)
+    signs = words[::length].count("(") + words[closing::length].count(")") + words[length - 1 :: length].count(";")
+    if len(words) != rows * length or signs != 3 * rows:
         return False
-    labels, rows = zip(*columns[1:closing], strict=True), zip(*columns[closing + 1 : -1], strict=True)
-    draft.give_rows(family, list(labels), list(rows), block.line_of)
+    run = 1
+    for column, parent in enumerate(family.parents, 1):
+        labels = []
+        for state in draft.states[parent]:
+            labels += [state] * run
+        run = len(labels)
+        if words[column::length] != labels * (rows // run):
+            return False
+    cells = [""] * (rows * width)
+    for column in range(width):
+        cells[column::width] = words[closing + 1 + column :: length]
+    draft.give(family, cells, block.line_of, first_parent_fastest=True)
     return True
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bayes_core import limits
@@ -68,8 +68,9 @@ class Source:
         words = text.split(None, most)
         return [self._strings.get(word, word) for word in words] if self._strings else words
 
-    def blocks(self, head: re.Pattern[str]) -> Iterator[Block]:
-        """Each block whose head, up to its opening brace, matches. Other text is passed over."""
+    def tables_after(self, declare: Callable[[Block], None], head: re.Pattern[str]) -> list[Block]:
+        """Declares the blocks whose head has a `name`, and gives the others. Text between blocks is passed over."""
+        tables = []
         text, position, counted, line = self.text, 0, 0, 1
         while found := head.search(text, position):
             line += text.count("\n", counted, found.start())
@@ -80,4 +81,10 @@ class Source:
                 if not (nested := _BODY.match(text, start)):
                     raise self._draft.error(line, "the block that starts here is not closed", "Add the missing }.")
                 body, position = nested[0], nested.end()
-            yield Block(found, line, body, line + found[0].count("\n"))
+            block = Block(found, line, body, line + found[0].count("\n"))
+            if found["name"]:
+                declare(block)
+            else:
+                tables.append(block)
+                self._draft.check_count(len(tables), line)
+        return tables

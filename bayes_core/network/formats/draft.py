@@ -19,6 +19,7 @@ from bayes_core.network.network import CycleError, Network, Node
 # Other tools round what they save: 0.333 0.333 0.333.
 _ROW_TOLERANCE = 0.005 + 1e-9
 _ROUNDING_NOISE = 1e-14
+_QUOTED = 80
 
 Labels = tuple[str, ...]
 
@@ -37,6 +38,7 @@ class Family(NamedTuple):
 class _Given(NamedTuple):
     family: Family
     line_of_row: Callable[[int], int]
+    first_parent_fastest: bool
 
 
 class Draft:
@@ -89,7 +91,7 @@ class Draft:
         try:
             shape = tuple([len(self.states[name]) for name in (*parents, child)])
         except KeyError as error:
-            name = error.args[0]
+            name = error.args[0][:_QUOTED]
             raise self.error(line, f"the variable {name} is not declared", did_you_mean(name, self.states)) from None
         if child in self._tables:
             first = self._tables[child].family.line
@@ -133,8 +135,14 @@ class Draft:
             raise self._bad_row(family, labels, rows, line_of)
         self.give(family, chain.from_iterable(map(rows.__getitem__, order)), lambda row: line_of(order[row]))
 
-    def give(self, family: Family, cells: Iterable[str], line_of_row: Callable[[int], int]) -> None:
-        self._tables[family.child] = _Given(family, line_of_row)
+    def give(
+        self,
+        family: Family,
+        cells: Iterable[str],
+        line_of_row: Callable[[int], int],
+        first_parent_fastest: bool = False,
+    ) -> None:
+        self._tables[family.child] = _Given(family, line_of_row, first_parent_fastest)
         self._cells += cells
 
     def network(self) -> Network:
@@ -145,10 +153,13 @@ class Draft:
                 raise self.error(line, f"{name} has no table")
         families = [given.family for given in self._tables.values()]
         values, start, nodes = self._normalised(families), 0, {}
-        for child, parents, shape, rows, width, _ in families:
-            end = start + rows * width
-            nodes[child] = Node(child, self.states[child], parents, values[start:end].reshape(shape))
-            start = end
+        for (child, parents, shape, rows, width, _), _, first_parent_fastest in self._tables.values():
+            cells = values[start : (start := start + rows * width)]
+            if first_parent_fastest and len(parents) > 1:
+                table = cells.reshape(rows, width).reshape(shape, order="F")
+            else:
+                table = cells.reshape(shape)
+            nodes[child] = Node(child, self.states[child], parents, table)
         try:
             return Network(map(nodes.__getitem__, self.states))
         except CycleError as error:
@@ -165,7 +176,7 @@ class Draft:
         if not (values.min() >= 0 and values.max() <= 1 + _ROW_TOLERANCE):
             cell = int(np.argmin((values >= 0) & (values <= 1 + _ROW_TOLERANCE)))
             row = int(ends.searchsorted(cell, "right"))
-            raise self._row_error(row, f"holds {self._cells[cell][:40]}, which is not a probability")
+            raise self._row_error(row, f"holds {self._cells[cell][:_QUOTED]}, which is not a probability")
         sums = np.add.reduceat(values, ends - widths)
         misses = abs(sums - 1)
         if misses.max() > _ROW_TOLERANCE:
@@ -182,9 +193,10 @@ class Draft:
 
     def _row_error(self, row: int, fault: str, hint: str | None = None) -> BayesError:
         """`row` counts through all tables."""
-        for family, line_of_row in self._tables.values():
+        for family, line_of_row, first_parent_fastest in self._tables.values():
             if row < family.rows:
-                labels = next(islice(self._row_labels(family), row, None))
+                states = np.unravel_index(row, family.shape[:-1], "F" if first_parent_fastest else "C")
+                labels = tuple(self.states[name][state] for name, state in zip(family.parents, states, strict=True))
                 return self.error(line_of_row(row), f"{_row_name(family, labels)} {fault}", hint)
             row -= family.rows
         raise IndexError(row)
@@ -214,12 +226,17 @@ class Draft:
                 return f"a row of {family.child} must name one state for each parent", f"Its parents: {parents}."
             for parent, label in zip(family.parents, key, strict=True):
                 if label not in known[parent]:
-                    return f"{parent} has no state {label}", did_you_mean(label, self.states[parent])
+                    return unknown_state(parent, label, self.states[parent])
         if key in seen:
             return f"{_row_name(family, key)} is given twice", None
         if cells != (width := family.width):
             return f"{_row_name(family, key)} needs {width} numbers but has {'more' if cells > width else cells}", None
         return None
+
+
+def unknown_state(name: str, label: str, states: Labels) -> tuple[str, str | None]:
+    """A cause and its hint."""
+    return f"{name} has no state {label[:_QUOTED]}", did_you_mean(label[:_QUOTED], states)
 
 
 def _row_name(family: Family, labels: Labels | None) -> str:

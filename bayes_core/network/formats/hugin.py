@@ -21,13 +21,7 @@ _MOST_ATTRIBUTES = 10_000
 
 def read_hugin(draft: Draft) -> None:
     source = Source(draft, _STRINGS_AND_COMMENTS)
-    potentials = []
-    for block in source.blocks(_HEAD):
-        if block.head["kind"]:
-            _node(block, source, draft)
-        else:
-            potentials.append(block)
-            draft.check_count(len(potentials), block.line)
+    potentials = source.tables_after(lambda block: _node(block, source, draft), _HEAD)
     if (first := _CLASS.search(source.text)) and (second := _CLASS.search(source.text, first.end())):
         line = source.text.count("\n", 0, second.start()) + 1
         raise draft.error(line, "the file holds more than one class", "Save the network as a plain .net file.")

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from bayes_core import limits
-from bayes_core.errors import did_you_mean
-from bayes_core.network.formats.draft import Draft, Family
+from bayes_core.network.formats.draft import Draft, Family, unknown_state
 from bayes_core.network.formats.xmltree import Element
 
 
@@ -36,6 +35,6 @@ def _deterministic(family: Family, results: Element, draft: Draft) -> None:
     cells = ["0"] * (rows * len(states))
     for row, label in enumerate(labels):
         if label not in positions:
-            raise draft.error(results.line, f"{family.child} has no state {label}", did_you_mean(label, states))
+            raise draft.error(results.line, *unknown_state(family.child, label, states))
         cells[row * len(states) + positions[label]] = "1"
     draft.give(family, cells, lambda _: results.line)
