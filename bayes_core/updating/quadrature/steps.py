@@ -1,0 +1,102 @@
+"""The records of a derivation by quadrature."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from bayes_core.answer import Step
+from bayes_core.expressions import Expr
+from bayes_core.model import Distribution, Variable
+from bayes_core.rounding import Real
+from bayes_core.updating.collapse.groups import Pair
+from bayes_core.updating.quadrature.axes import Axis
+
+
+@dataclass(frozen=True, slots=True)
+class Unnormalised(Step):
+    """Prior × likelihood, over the variables as they were typed."""
+
+    unknowns: tuple[Variable, ...]
+    observed: tuple[Variable, ...]
+    has_groups: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """Groups of one kind, shown through one `member`: any one of a plate, or the first. `size` counts its data."""
+
+    pair: Pair
+    members: tuple[str, ...]
+    member: Expr
+    all_data: tuple[Expr, ...]
+    prior: Distribution
+    statistics: tuple[Expr, ...]
+    conditional: Distribution
+    size: int
+    plate: Variable | None
+
+    @property
+    def data(self) -> Expr:
+        return self.all_data[0]
+
+
+@dataclass(frozen=True, slots=True)
+class IntegratedOut(Step):
+    levels: tuple[Level, ...]
+    priors: tuple[Variable, ...]
+    observed: tuple[Variable, ...]
+    given: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Gridded(Step):
+    """`peaks` hold the mass, the heaviest first, each with a value for each axis. `meanings` name a Dirichlet's axes.
+
+    `total` is the integral of prior × likelihood, with each prior as the derivation shows it, in the `shown` unknowns.
+    """
+
+    axes: tuple[Axis, ...]
+    peaks: tuple[tuple[float, ...], ...]
+    meanings: Mapping[str, Expr]
+    points: int
+    error: float
+    total: Real
+    shown: tuple[str, ...]
+    observed: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence(Step):
+    """`total` over `prior_total`, the integral of the prior as shown, where that is not 1."""
+
+    unknowns: tuple[str, ...]
+    observed: tuple[str, ...]
+    total: Real
+    prior_total: Real | None
+    value: Real
+
+
+@dataclass(frozen=True, slots=True)
+class Averaged(Step):
+    """A mean, or the probability of an event, as an integral over `unknowns`.
+
+    `inner` is the mean of `subject` given those unknowns, where that has a closed form.
+    """
+
+    kind: Literal["mean", "probability"]
+    subject: Expr
+    inner: Expr | None
+    unknowns: tuple[str, ...]
+    value: Real
+
+
+@dataclass(frozen=True, slots=True)
+class Marginalised(Step):
+    """The density of a quantity: the posterior's integral over `others`, or with `law`, that law's average over them."""
+
+    quantity: Expr
+    others: tuple[str, ...]
+    kind: Literal["unknown", "derived", "group", "future"]
+    law: Distribution | None = None

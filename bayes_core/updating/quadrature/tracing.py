@@ -1,0 +1,65 @@
+"""Traces the density of one number. It comes from another order of integration, so its total checks the first."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from bayes_core.errors import NoAnswerError
+from bayes_core.model import Variable
+from bayes_core.updating.quadrature.axes import Axis
+from bayes_core.updating.quadrature.landscape import Integral, Landscape, imprecise
+from bayes_core.updating.quadrature.lines import Layout, Sums
+from bayes_core.updating.quadrature.lower import density_given
+from bayes_core.updating.quadrature.marginals import averaged
+from bayes_core.updating.quadrature.target import Values
+from bayes_core.updating.quadrature.trace import Trace
+from bayes_core.updating.univariate import Floats
+
+
+def _trace(landscape: Landscape, axis: Axis) -> Trace:
+    grid = landscape.grid([axis.name])
+    return Trace(axis, grid.across, grid.first_line(), landscape.tolerance)
+
+
+def _doubt(trace: Trace, log_total: float) -> float:
+    gap = abs(float(trace.whole.logs[0]) - log_total)
+    return math.inf if math.isnan(gap) else max(trace.whole.error, gap)
+
+
+def traced_axis(landscape: Landscape, axis: Axis, whole: Integral, what: str) -> Trace:
+    trace = _trace(landscape, axis)
+    landscape.require(_doubt(trace, float(whole.logs[0])), f"the distribution of {what}")
+    return trace
+
+
+def traced_derived(ways: Iterable[Landscape], axis: Axis, base: Landscape, what: str) -> Trace:
+    refusal = NoAnswerError(
+        f"the density of {what} cannot be found, since it cannot be solved for any one of its unknowns",
+        hint="Its mean and variance can be asked for, and the probability that it lies in a range.",
+    )
+    for landscape in ways:
+        trace = _trace(landscape, axis)
+        if _doubt(trace, float(base.whole.logs[0])) <= base.allowed:
+            return trace
+        refusal = imprecise(f"the distribution of {what}", base.digits)
+    raise refusal
+
+
+def traced_mixture(landscape: Landscape, variable: Variable, axis: Axis) -> Trace:
+    def logs(column: Floats, values: Values) -> Floats:
+        return density_given(variable, values).log_density(column) + axis.log_stretch(column)
+
+    def across(positions: Floats) -> Sums:
+        return averaged(landscape, variable, logs, axis.value(positions))
+
+    quantiles = density_given(variable, landscape.summit()).quantiles(np.array([[0.16], [0.5], [0.84]]))
+    low, middle, high = np.clip(axis.position(quantiles), *axis.reach)
+    layout = Layout(
+        middle[:1], np.array([max(high.max() - low.min(), 1e-9) / 2]), np.empty((1, 0)), axis.reach, axis.grain
+    )
+    trace = Trace(axis, across, layout, max(landscape.tolerance, min(1e-7, landscape.allowed / 10)))
+    landscape.require(_doubt(trace, 0), f"the distribution of {variable.name}")
+    return trace

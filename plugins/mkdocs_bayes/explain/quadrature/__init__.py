@@ -1,0 +1,5 @@
+"""Words the steps of a posterior that is integrated on a grid."""
+
+from mkdocs_bayes.explain.quadrature import groups, posterior, questions
+
+__all__ = ["groups", "posterior", "questions"]

@@ -1,0 +1,143 @@
+"""Densities, products and integrals, in pieces that wrap."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from bayes_core.expressions import Expr, Number, rewrite
+from bayes_core.model import Distribution, Interval, Kernel, Mixture, Plate, Variable
+from bayes_core.questions import Conditional, Terms
+from bayes_core.rounding import Real
+from bayes_core.spelling import PRODUCT
+from bayes_core.updating.collapse.reduced import is_renormalised
+from bayes_core.updating.likelihood import family_is
+from mkdocs_bayes.explain.listing import ends_of
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
+from mkdocs_bayes.explain.working import Context
+
+_MOST_FACTORS = 6
+_MOST_NAMES = 4
+
+
+def name_of(name: str) -> str:
+    """The unknown that stands for a Dirichlet's member is shown by that member."""
+    return symbol(name.rstrip("#"))
+
+
+def listed_names(names: Sequence[str]) -> list[str]:
+    return ends_of([name_of(name) for name in names], _MOST_NAMES)
+
+
+def density(subject: Sequence[str], given: Sequence[str], context: Context) -> str:
+    return context.tex.conditional("p", subject, given)
+
+
+def data_given(context: Context) -> list[str]:
+    query = context.query
+    return context.tex.terms(Terms(query.given.fixed)) if isinstance(query, Conditional) else []
+
+
+def integral(names: Sequence[str], *integrand: str) -> list[str]:
+    signs = (r"\int", r"\iint", r"\iiint")[len(names) - 1] if len(names) <= 3 else r"\int\!\cdots\!\int"
+    return [f"{signs} {integrand[0]}", *integrand[1:], "".join(rf"\,d{name_of(name)}" for name in names)]
+
+
+def stated(value: Real, tex: Typesetter) -> tuple[str, list[str]]:
+    return tex.relation(value), [tex.number(value)]
+
+
+def shortened(expression: Expr, tex: Typesetter) -> tuple[Expr, str]:
+    """With computed numbers rounded, and the relation that this allows."""
+    is_exact = True
+
+    def rule(node: Expr) -> Expr:
+        nonlocal is_exact
+        if not isinstance(node, Number) or node.written or tex.decimal(node.value)[1]:
+            return node
+        is_exact = False
+        return Number(Fraction(f"{float(node.value):.{tex.options.digits}g}"))
+
+    return rewrite(expression, rule), "=" if is_exact else APPROX
+
+
+def shortened_law(law: Distribution, tex: Typesetter) -> tuple[Distribution, str]:
+    parts = [shortened(argument, tex) for _, argument in law.arguments]
+    arguments = tuple((name, part) for (name, _), (part, _) in zip(law.arguments, parts, strict=True))
+    return Distribution(law.family, arguments), APPROX if any(relation == APPROX for _, relation in parts) else "="
+
+
+def law_at(value: str, law: Distribution, tex: Typesetter, within: str = "") -> str:
+    """N(y | μ, σ²)."""
+    family, _, arguments = tex.distribution(law).partition("(")
+    return rf"{family}{f'_{{{within}}}' if within else ''}({value} \mid {arguments}"
+
+
+def interval(low: Real, high: Real, tex: Typesetter) -> str:
+    ends = (Fraction(repr(end)) if isinstance(end, float) and math.isfinite(end) else end for end in (low, high))
+    return f"({', '.join(map(tex.number, ends))})"
+
+
+def indexed(variable: Variable) -> str:
+    return symbol(variable.name, ",".join(symbol(plate.index) for plate in variable.plates))
+
+
+def product_signs(plates: Sequence[Plate], tex: Typesetter) -> str:
+    return "".join(
+        rf"\prod_{{{symbol(p.index)}={tex.expression(p.low)}}}^{{{tex.expression(p.high)}}} " for p in plates
+    )
+
+
+def is_constant(variable: Variable) -> bool:
+    law = variable.law
+    return family_is(variable, "Flat") or (isinstance(law, Kernel) and law.expression == Number(Fraction(1)))
+
+
+def is_cut(variable: Variable) -> bool:
+    return isinstance(variable.domain, Interval) and is_renormalised(variable)
+
+
+def factor(variable: Variable, tex: Typesetter) -> list[str]:
+    law, value, signs = variable.law, indexed(variable), product_signs(variable.plates, tex)
+    domain = variable.domain
+    within = interval(domain.low, domain.high, tex) if isinstance(domain, Interval) and is_cut(variable) else ""
+    if isinstance(law, Distribution):
+        return [signs + law_at(value, law, tex, within)]
+    if isinstance(law, Kernel):
+        return [signs + tex.expression(law.expression, PRODUCT)]
+    if not isinstance(law, Mixture):
+        return [f"{signs}p({value})"]
+    parts = [
+        rf"{'{}+' if place else signs + '['}{tex.number(weight)}\,{law_at(value, part, tex)}"
+        for place, (weight, part) in enumerate(zip(law.weights, law.components, strict=True))
+    ]
+    return [*parts[:-1], parts[-1] + "]" + (f"_{{{within}}}" if within else "")]
+
+
+def multiplied(factors: Sequence[Sequence[str]]) -> list[str]:
+    """A long product keeps its ends."""
+    if len(factors) > _MOST_FACTORS:
+        factors = [*factors[: _MOST_FACTORS - 2], [r"\cdots"], factors[-1]]
+    pieces = [
+        (r"{}\times " if place and not count else "") + piece
+        for place, each in enumerate(factors)
+        for count, piece in enumerate(each)
+    ]
+    return pieces or ["1"]
+
+
+def product_of(priors: Sequence[Variable], observed: Sequence[Variable], tex: Typesetter, *between: str) -> list[str]:
+    groups = (
+        multiplied([factor(each, tex) for each in priors if not is_constant(each)]),
+        multiplied([[each] for each in between]),
+        multiplied([factor(each, tex) for each in observed]),
+    )
+    return multiplied([group for group in groups if group != ["1"]])
+
+
+def function_name(context: Context, *choices: str) -> str:
+    """A letter that the author has not used."""
+    model = context.model
+    taken = {*model.variables, *model.constants, *model.derived}
+    return next((each for each in choices if each not in taken), rf"\tilde{{{choices[0]}}}")

@@ -1,0 +1,95 @@
+"""The conjugate levels that were integrated out before the grid was laid."""
+
+from __future__ import annotations
+
+from bayes_core.expressions import names_in
+from bayes_core.spelling import ATOM
+from bayes_core.updating.collapse.groups import marginal_normal
+from bayes_core.updating.collapse.symbolic import shape_and_rate
+from bayes_core.updating.quadrature.steps import IntegratedOut, Level
+from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.explain.quadrature import formulas as f
+from mkdocs_bayes.explain.quadrature.posterior import kernel
+from mkdocs_bayes.explain.typeset import APPROX
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_MOST_LEVELS = 2
+
+
+def _closed_form(level: Level, data: str, context: Context) -> Line:
+    tex = context.tex
+    conditional, relation = f.shortened_law(level.conditional, tex)
+    first, second = (each for _, each in conditional.arguments)
+    proportional = r"\propto"
+    if level.pair == "beta":
+        above, below = (
+            ", ".join(tex.expression(each) for _, each in law.arguments) for law in (conditional, level.prior)
+        )
+        return Line("", proportional, [rf"\frac{{B({above})}}{{B({below})}}"], say("quadrature.beta_integral"))
+    if level.pair == "gamma":
+        shape, rate = shape_and_rate(level.prior)
+        gammas = rf"\frac{{\Gamma({tex.expression(first)})}}{{\Gamma({tex.expression(shape)})}}"
+        powers = (
+            rf"{tex.expression(base, ATOM)}^{{{tex.expression(power)}}}"
+            for base, power in ((rate, shape), (second, first))
+        )
+        return Line(
+            "", proportional, [gammas, r"\,\frac{{{}}}{{{}}}".format(*powers)], say("quadrature.gamma_integral")
+        )
+    law, relation = f.shortened_law(marginal_normal(level.prior, level.statistics), tex)
+    if level.size == 1:
+        return Line("", relation, [f.law_at(data, law, tex)], say("quadrature.variances_add"))
+    mean, exactness = f.shortened(level.statistics[0], tex)
+    reason = say("quadrature.group_mean", mean=Math(tex.expression(mean)), rest=Math("r"))
+    return Line(
+        "",
+        APPROX if APPROX in (relation, exactness) else "=",
+        [f.law_at(tex.expression(mean), law, tex), r"\,r"],
+        reason,
+    )
+
+
+def _level(level: Level, given: list[str], context: Context) -> list[Block]:
+    tex = context.tex
+    member, data = tex.expression(level.member), tex.expression(level.data)
+    above = [
+        f.name_of(name) for name in names_in(*(each for _, each in level.prior.arguments)) if f.name_of(name) in given
+    ]
+    beside = [f.name_of(name) for name in names_in(*level.statistics) if f.name_of(name) in given]
+    pieces = [
+        rf"\int {f.density([data], [member, *beside], context)}",
+        r"\," + f.density([member], above, context),
+        rf"\,d{member}",
+    ]
+    conditional, relation = f.shortened_law(level.conditional, tex)
+    opening: Inline = say("quadrature.conjugate_level", member=Math(member), given=Math(", ".join(given)))
+    blocks: list[Block] = [
+        Paragraph(opening),
+        Formula([Line(f.density([data], given, context), "=", pieces), _closed_form(level, data, context)]),
+        Paragraph(say("quadrature.conditional", member=Math(member))),
+        Formula([Line(f.density([member], [*given, data], context), relation, [f.law_at(member, conditional, tex)])]),
+    ]
+    if level.plate is None and len(level.members) > 1:
+        blocks.append(Paragraph(say("quadrature.likewise", count=len(level.members) - 1)))
+    return blocks
+
+
+@explain.register
+def _integrated_out(step: IntegratedOut, context: Context) -> Working:
+    tex, given = context.tex, f.listed_names(step.given)
+    body = [block for level in step.levels[:_MOST_LEVELS] for block in _level(level, given, context)]
+    if hidden := sum(len(level.members) for level in step.levels[_MOST_LEVELS:]):
+        body.append(Paragraph(say("quadrature.likewise", count=hidden)))
+    marginals = [
+        (f.product_signs(level.plate.plates, tex) if level.plate else "")
+        + f.density([tex.expression(data)], given, context)
+        for level in step.levels
+        for data in level.all_data
+    ]
+    count = sum(len(level.members) for level in step.levels)
+    body += [
+        Paragraph(say("quadrature.left", before=count + len(step.given), after=len(step.given))),
+        Formula([Line(kernel(step.given, context), "=", f.product_of(step.priors, step.observed, tex, *marginals))]),
+    ]
+    focus = tuple(name for level in step.levels for name in ((level.plate.name,) if level.plate else level.members))
+    return Working(steps=[Step(say("quadrature.collapse_title"), body, focus=focus)])

@@ -1,0 +1,120 @@
+"""Prior × likelihood, and the grid that normalises it."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+from bayes_core.model import Interval
+from bayes_core.updating.quadrature.axes import Axis
+from bayes_core.updating.quadrature.steps import Evidence, Gridded, Unnormalised
+from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, Table, say
+from mkdocs_bayes.explain.listing import names
+from mkdocs_bayes.explain.quadrature import formulas as f
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter
+from mkdocs_bayes.explain.working import Context, Working, explain
+
+_MOST_PEAKS = 4
+_LEAST_ERROR = 1e-10
+
+
+def kernel(unknowns: tuple[str, ...], context: Context) -> str:
+    return f"{f.function_name(context, 'f', 'g', 'h')}({', '.join(f.listed_names(unknowns))})"
+
+
+@explain.register
+def _unnormalised(step: Unnormalised, context: Context) -> Working:
+    tex = context.tex
+    unknowns, data = (tuple(each.name for each in side) for side in (step.unknowns, step.observed))
+    is_asked = context.options.method == "quadrature"
+    opening = say("quadrature.asked") if is_asked else say("quadrature.no_closed_form")
+    own = f.density(f.listed_names(unknowns), f.listed_names(data), context)
+    product = f.product_of(step.unknowns, step.observed, tex)
+    lines = []
+    if data:
+        sides = [
+            f.density(f.listed_names(unknowns), (), context),
+            f.density(f.listed_names(data), f.listed_names(unknowns), context),
+        ]
+        lines.append(Line(own, r"\propto", [sides[0], r"\," + sides[1]], say("quadrature.bayes")))
+    flat = say("quadrature.flat") if data and any(map(f.is_constant, step.unknowns)) else None
+    lines.append(Line("" if lines else own, r"\propto", product, flat))
+    body: list[Block] = [Paragraph(opening), Formula(lines)]
+    variables = (*step.unknowns, *step.observed)
+    if any(map(f.is_cut, variables)):
+        body.append(Paragraph(say("quadrature.renormalised")))
+    if ranged := [each.name for each in step.unknowns if isinstance(each.domain, Interval) and not f.is_cut(each)]:
+        body.append(Paragraph(say("quadrature.ranges", names=names(ranged))))
+    if not step.has_groups:
+        body.append(Paragraph(say("quadrature.call_it", f=Math(kernel(unknowns, context)))))
+    title = say("quadrature.product_title") if data else say("quadrature.prior_title")
+    return Working(steps=[Step(title, body, focus=unknowns)])
+
+
+def _scale(axis: Axis, name: str, tex: Typesetter) -> str:
+    """The coordinate in which the grid is laid."""
+
+    def gap(end: float) -> str:
+        return tex.number(Fraction(repr(abs(end))))
+
+    above = (
+        name
+        if axis.low == 0
+        else f"{name} {'-' if axis.low > 0 else '+'} {gap(axis.low)}"
+        if axis.low > -math.inf
+        else ""
+    )
+    below = f"{'-' * (axis.high < 0)}{gap(axis.high) if axis.high else ''} - {name}" if axis.high < math.inf else ""
+    if above and below:
+        return rf"\log\frac{{{above}}}{{{below}}}"
+    distance = above or below
+    return name if not distance else rf"\log {name}" if distance == name else rf"\log({distance})"
+
+
+def _table(step: Gridded, tex: Typesetter) -> Table:
+    peaks, rows = step.peaks[:_MOST_PEAKS], []
+    for place, axis in enumerate(step.axes):
+        name = tex.expression(step.meanings[axis.name]) if axis.name in step.meanings else f.name_of(axis.name)
+        centres = (Math(tex.number(Fraction(repr(peak[place])))) for peak in peaks)
+        rows.append([Math(name), Math(f.interval(axis.low, axis.high, tex)), Math(_scale(axis, name, tex)), *centres])
+    centres_header: list[Inline] = [say("quadrature.centre")] if len(peaks) == 1 else []
+    centres_header += [say("quadrature.numbered_centre", number=k + 1) for k in range(len(peaks)) if len(peaks) > 1]
+    return Table([say("quadrature.unknown"), say("quadrature.range"), say("quadrature.scale"), *centres_header], rows)
+
+
+@explain.register
+def _gridded(step: Gridded, context: Context) -> Working:
+    tex, unknowns = context.tex, tuple(axis.name for axis in step.axes)
+    own, total = kernel(step.shown, context), f.function_name(context, "Z", "C", "K")
+    letter = own.partition("(")[0]
+    peaks = say("quadrature.one_peak") if len(step.peaks) == 1 else say("quadrature.peaks", count=len(step.peaks))
+    posterior = f.density(f.listed_names(step.shown), f.listed_names(step.observed), context)
+    sums = [
+        Line(total, "=", f.integral(unknowns, own)),
+        Line("", APPROX, [rf"\sum_k w_k\,{letter}_k"], say("quadrature.weights", f=Math(f"{letter}_k"), w=Math("w_k"))),
+        Line("", *f.stated(step.total, tex)),
+        Line(posterior, "=", [rf"{own}\,/\,{total}"]),
+    ]
+    bound = Math(f"10^{{{math.ceil(math.log10(max(step.error, _LEAST_ERROR)))}}}")
+    laid: list[Block] = [Paragraph(peaks), _table(step, tex)]
+    if any(axis.scale != "plain" for axis in step.axes):
+        laid.append(Paragraph(say("quadrature.scales")))
+    summed = [Formula(sums), Paragraph(say("quadrature.accuracy", points=step.points, bound=bound))]
+    return Working(
+        steps=[Step(say("quadrature.grid_title"), laid, focus=unknowns), Step(say("quadrature.sum_title"), summed)]
+    )
+
+
+@explain.register
+def _evidence(step: Evidence, context: Context) -> Working:
+    tex, total = context.tex, f.function_name(context, "Z", "C", "K")
+    unknowns, data = f.listed_names(step.unknowns), f.listed_names(step.observed)
+    integrand = f.density(unknowns, (), context), r"\," + f.density(data, unknowns, context)
+    lines = [Line(f.density(data, (), context), "=", f.integral(step.unknowns, *integrand))]
+    if step.prior_total is None:
+        lines.append(Line("", "=", [total]))
+    else:
+        quotient = rf"\frac{{{tex.number(step.total)}}}{{{tex.number(step.prior_total)}}}"
+        lines.append(Line("", APPROX, [quotient], say("quadrature.prior_total", total=Math(total))))
+    lines.append(Line("", *f.stated(step.value, tex)))
+    return Working(steps=[Step(say("quadrature.evidence_title"), [Formula(lines)])])
