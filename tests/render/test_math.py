@@ -7,6 +7,7 @@ from mkdocs_bayes import document as d
 from mkdocs_bayes.render.formula import formula_tex
 from mkdocs_bayes.render.math import mathml, wrapped
 from mkdocs_bayes.render.prose import prose_math
+from render.samples import alone, rendered
 
 
 def shown(markup):
@@ -64,6 +65,11 @@ def test_a_formula_that_would_overflow_the_converter_is_refused(tex):
 def test_a_long_product_breaks_between_its_factors_and_loses_nothing():
     factors = [f"P(Y{n}|Y{n + 1},Z)" for n in range(8)]
     assert [shown(run) for run in wrapped(mathml("".join(factors)))] == factors
+
+
+def test_a_minus_that_opens_a_piece_subtracts_unless_it_follows_a_comma():
+    html = rendered(alone(d.Formula([d.Line("y", "=", [r"(1,\,", "-3", "-2)"])])))
+    assert re.findall(r"<mo([^>]*)>−", html) == [' lspace="0" rspace="0"', ""]
 
 
 def test_a_derivation_is_copied_as_tex_that_typesets():

@@ -143,10 +143,12 @@
   addEventListener("beforeprint", () => unfold(true));
   addEventListener("afterprint", () => unfold(false));
 
-  // What scrolls or can be copied takes a tab stop.
+  // What scrolls or can be copied takes a tab stop. A wide graph starts at its query.
   const watcher = new ResizeObserver((entries) => entries.forEach(({ target }) => {
     if (target.dataset.tex || scrolls(target)) target.tabIndex = 0;
     else target.removeAttribute("tabindex");
+    const asked = one(".bayes-query", target);
+    if (asked) target.scrollLeft += asked.getBoundingClientRect().x - innerWidth / 2;
   }));
 
   // Frames were computed when the site was built: a control only picks one.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from mkdocs_bayes.document import Formula, Line, Math, Piece
 from mkdocs_bayes.render.markup import element
 from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_elements, mathml, wrapped
 from mkdocs_bayes.render.wording import Wording
+
+_ENDS_OPEN = re.compile(r"(?<!\\)[,(\[](?:\s|\\[,; ])*$")
 
 
 class SetLine(NamedTuple):
@@ -43,7 +46,8 @@ def aligned_html(lines: Sequence[SetLine], tex: str, kind: str) -> Markup:
     elif left + right > PHONE_WIDTH or any(line.aside for line in lines):
         kind += " bayes-long"
     rows = "".join(
-        f"<span><span>{math_elements(line.left)}</span><span>{math_elements(line.right)}{line.aside or ''}</span></span>"
+        f"<span><span>{math_elements(line.left)}</span>"
+        f"<span>{math_elements(line.right)}{line.aside or ''}</span></span>"
         for line in lines
     )
     return element("span", {"class": kind, "data-tex": tex}, Markup(rows))
@@ -60,10 +64,12 @@ def _reason(line: Line, wording: Wording) -> Markup | None:
 @lru_cache(maxsize=2048)
 def _right_side(relation: str, *pieces: str | Piece) -> tuple[str, ...]:
     runs: list[str] = []
+    follows_term = False
     for piece in pieces:
         tex = piece if isinstance(piece, str) else piece.tex
         # The empty group keeps a leading plus or minus an operator.
-        content = mathml("{}" + tex if runs and tex.lstrip().startswith(("+", "-", "\\")) else tex, True)
+        content = mathml("{}" + tex if follows_term and not tex[:1].isalnum() else tex, True)
+        follows_term = not _ENDS_OPEN.search(tex)
         parts = wrapped(content)
         if isinstance(piece, Piece) and (piece.underlined or piece.mark):
             attributes = {"class": "bayes-underlined" * piece.underlined, "data-mark": piece.mark}

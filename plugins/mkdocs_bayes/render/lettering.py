@@ -65,6 +65,7 @@ def with_italics(text: str) -> str:
 def symbol_spans(name: str, index: str) -> Spans | None:
     """A one-letter name with its subscripts and primes; None for a name that is a word."""
     base, indices, marks = split_name(name)
+    base = base.removesuffix("_") if indices else base
     head, _, tail = base.partition("_")
     letter, *accents = list(unicodedata.normalize("NFD", head) or " ")
     is_letter = letter.isalpha() and all(map(unicodedata.combining, accents)) and not _is_wide(letter)

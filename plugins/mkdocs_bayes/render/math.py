@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from html import unescape
 
 from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
@@ -52,6 +53,8 @@ def mathml(tex: str, display: bool = False) -> str:
     content = inside(whole)
     for sign, drawn in _DRAWN_SIGNS.items():
         content = content.replace(sign, drawn)
+    # math-core leaves no space between a function and an argument in braces.
+    content = content.replace("<mo>&ApplyFunction;</mo><mi", '<mo lspace="0.1667em">&ApplyFunction;</mo><mi')
     return _PRIME.sub(r'<mo class="bayes-prime"\1', content)
 
 
@@ -83,10 +86,14 @@ def glued(html: str) -> Markup:
     return Markup(html)
 
 
+def plain_text(html: str) -> str:
+    return unescape(_TAG.sub("", html))
+
+
 @lru_cache(maxsize=4096)
 def length(content: str) -> int:
     """The characters shown: a rough measure of width."""
-    return len(_TAG.sub("", content))
+    return len(plain_text(content))
 
 
 def children(content: str) -> Iterator[str]:
@@ -116,7 +123,7 @@ def wrapped(content: str) -> tuple[str, ...]:
         joins = sign in _BREAKS_BEFORE and 'rspace="0"' not in child
         starts_factor = previous == ")" and child.startswith(("<mi", "<msub", "<munder", "<mspace"))
         between_terms = depth == 0 and (joins or starts_factor) and shown > 3
-        within_list = (previous in (",", "∣") or joins) and shown > PHONE_WIDTH * 2 // 3
+        within_list = (previous in (",", "∣") or joins) and shown > PHONE_WIDTH // 3
         if between_terms or within_list:
             runs.append(run)
             # With nothing before it, a plus or minus would be spaced as a sign.

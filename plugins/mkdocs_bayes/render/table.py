@@ -10,22 +10,24 @@ from itertools import zip_longest
 
 from markupsafe import Markup, escape
 
-from mkdocs_bayes.document import Inline, Joined, Math, Table
+from mkdocs_bayes.document import Inline, Math, Table
 from mkdocs_bayes.render.lettering import math_spans
 from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, element
+from mkdocs_bayes.render.math import plain_text
 from mkdocs_bayes.render.wording import Wording
 
 _DIGIT_WIDTH, _POINT_WIDTH = 0.495, 0.245
 _DECIMAL = re.compile(r"(?:\\approx\s*)?-?\d+(?:\.(\d+))?")
+_NUMERIC = re.compile(r"[\s≈=<>(\[−+-]*[\d∞]")
 _MATH = re.compile(r"<math([^>]*)>(.*?)</math>", re.DOTALL)
-_WORD_OUTSIDE_TAGS = re.compile(r"(?:^|>)[^<]*[^<\s]")
 
 
 def table_html(table: Table, wording: Wording) -> Markup:
-    columns = list(zip_longest(*table.rows, *[table.footer] * bool(table.footer), fillvalue=""))
+    typed = zip_longest(*table.rows, *[table.footer] * bool(table.footer), fillvalue="")
+    columns = [[wording.inline(cell) for cell in _on_the_point(column)] for column in typed]
     worded = [number < table.row_headers or _is_words(column) for number, column in enumerate(columns)]
     sides = [' class="bayes-words"' * each for each in worded] + [""] * len(table.header)
-    rows = list(zip(*(map(wording.inline, _on_the_point(column)) for column in columns), strict=True))
+    rows = list(zip(*columns, strict=True))
 
     def row(cells: Sequence[Markup], opening: str = "<tr>") -> str:
         shown = (
@@ -46,9 +48,9 @@ def table_html(table: Table, wording: Wording) -> Markup:
     return element("div", {"class": "bayes-scroll"}, element("table", attributes, caption, Markup(parts)))
 
 
-def _is_words(column: Sequence[Inline]) -> bool:
+def _is_words(column: Sequence[Markup]) -> bool:
     """Words are set flush left, and numbers flush right."""
-    return not any(isinstance(cell, Math | Joined) or (isinstance(cell, str) and cell[:1].isdigit()) for cell in column)
+    return not any(_NUMERIC.match(plain_text(cell)) for cell in column)
 
 
 def _on_the_point(column: Sequence[Inline]) -> Sequence[Inline]:
@@ -75,7 +77,7 @@ def _header(cell: Markup, attributes: str) -> str:
     if not cell:
         return "<td></td>"
     html = str(cell)
-    if not _WORD_OUTSIDE_TAGS.search(_MATH.sub("", html)):
+    if not any(map(str.isalnum, plain_text(_MATH.sub("", html)))):
         html = _MATH.sub(lambda math: f'<math{math[1]} aria-label="{_spelled(math[2])}">{math[2]}</math>', html)
     return f"<th {attributes}>{html}</th>"
 
