@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -13,20 +13,36 @@ import numpy as np
 
 from bayes_core import reals
 from bayes_core.rounding import Real, to_log
-from bayes_core.updating.distributions import Density
+from bayes_core.updating.distributions import BetaBinomial, BetaGeometric, BetaNegativeBinomial, Density
 from bayes_core.updating.roots import falling_root
 from bayes_core.updating.univariate import Floats, Univariate
 
 _MOST_MARKED_PARTS = 12
+# Their tails are sums, which take one set of parameters at a time.
+_UNSTACKED = (BetaBinomial, BetaGeometric, BetaNegativeBinomial)
 
 
 @dataclass(frozen=True, eq=False)
 class Blend(Univariate):
-    """Where the parts are of one family, `stacked` is all of them at once, with arrays for parameters."""
-
     weights: Sequence[Real]
     parts: Sequence[Univariate]
-    stacked: Density | None = None
+
+    @cached_property
+    def stacked(self) -> Density | None:
+        """All the parts at once, with arrays for parameters, where they are of one simple family."""
+        first = self.parts[0]
+        if not isinstance(first, Density) or isinstance(first, _UNSTACKED) or not is_dataclass(first):
+            return None
+        if any(type(part) is not type(first) for part in self.parts):
+            return None
+        arrays = {}
+        for field in fields(first):
+            values = [getattr(part, field.name) for part in self.parts]
+            if all(isinstance(value, Real) for value in values):
+                arrays[field.name] = np.array(values, dtype=np.float64)
+            elif any(value != values[0] for value in values):
+                return None
+        return replace(first, **arrays) if arrays else None
 
     @cached_property
     def _log_weights(self) -> Floats:
@@ -73,15 +89,19 @@ class Blend(Univariate):
 
     def quantile(self, level: Real) -> Real:
         share = float(level)
-        if self.stacked is None:
-            own = np.array([float(part.quantile(share)) for part in self.parts])
-        else:
-            own = np.asarray(self.stacked.quantiles(share))
-        low, high = float(own.min()), float(own.max())
 
         def shortfall(point: float) -> float:
             return 1 - float(self.cdf(point)) / share if share <= 0.5 else float(self.survival(point)) / (1 - share) - 1
 
+        # The heaviest part gives a first bracket, which is widened until it holds the point.
+        heaviest = self.parts[int(self._log_weights.argmax())]
+        low, high = float(heaviest.quantile(share / 2)), float(heaviest.quantile((1 + share) / 2))
+        first, last = map(float, self.support)
+        stride = max(high - low, float(self.discrete), 1e-300)
+        while low > first and shortfall(low) <= 1e-11:
+            low, stride = max(low - stride, first), 2 * stride
+        while high < last and shortfall(high) > 0:
+            high, stride = min(high + stride, last), 2 * stride
         if self.discrete:
             values = range(int(low), int(high))
             return Fraction(int(low) + bisect_left(values, True, key=lambda k: shortfall(float(k)) <= 1e-11))

@@ -183,7 +183,7 @@ class TableBelief(Belief):
             )
         law = Chance(self.setting.model, variable).distribution
         parts = [density_of(law, rows.scope(row)) for row in range(len(rows))]
-        return Blend(list(map(rows.weight_at, range(len(rows)))), parts, density_of(law, rows.scope()))
+        return Blend(list(map(rows.weight_at, range(len(rows)))), parts)
 
 
 def _within(wider: Rows, rows: Rows, row: int, event: Expr) -> Real:

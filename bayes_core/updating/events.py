@@ -6,14 +6,12 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from bayes_core import reals
 from bayes_core.evaluation import Scalar, Scope, evaluate_scalar
 from bayes_core.expressions import (
-    Binary,
     Call,
     Compare,
     Comparison,
@@ -96,7 +94,7 @@ def region_of(event: Expr, random: Collection[str], constants: Scope) -> Region 
                 stretches[-1] = stretches[-1]._replace(high=stretch.high, has_high=stretch.has_high)
             else:
                 stretches.append(stretch)
-    return Region(_written(bounds.direction), tuple(stretches))
+    return Region(bounds.direction.written(), tuple(stretches))
 
 
 def _between(low: Scalar, high: Scalar) -> Fraction:
@@ -159,15 +157,6 @@ class _Bounds:
         self.cuts.add(cut)
         sides = (Name(_CUT), Number(Fraction(cut)))
         return Compare(sides if multiple > 0 else sides[::-1], (sign,))
-
-
-def _written(direction: Linear) -> Expr:
-    def add(sum_so_far: Expr, term: tuple[Expr, Scalar]) -> Expr:
-        part, multiple = term
-        sized = part if abs(multiple) == 1 else Binary("*", Number(Fraction(abs(multiple))), part)
-        return Binary("+" if multiple > 0 else "-", sum_so_far, sized)
-
-    return reduce(add, direction.terms[1:], direction.terms[0][0])
 
 
 def shares(distribution: Univariate, stretches: Sequence[Stretch]) -> tuple[Share, ...]:

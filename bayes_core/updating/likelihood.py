@@ -104,7 +104,7 @@ def scope_of(model: Model) -> dict[str, Any]:
 
 def is_possible(model: Model, variable: Variable, value: Expr | Series) -> bool:
     """Whether a variable without parents can have this value, as far as numbers tell."""
-    if not isinstance(value, Number | State | Series) or variable.law is None and not variable.domain:
+    if not isinstance(value, Number | State | Series):
         return True
     if any(name in model.symbols for name in names_in(*expressions_of(variable.law))):
         return True
@@ -186,7 +186,8 @@ class Chance:
                 if domain and self.is_truncated and isinstance(built, Density) and built.proper:
                     logs = logs - np.log(kept_mass(built, domain))
             else:
-                logs = np.log(np.asarray(evaluate(law.expression, scope) if isinstance(law, Kernel) else 1, np.float64))
+                assert isinstance(law, Kernel)
+                logs = np.log(np.asarray(evaluate(law.expression, scope), dtype=np.float64))
         if isinstance(domain, Interval | Integers):
             points = np.asarray(value, dtype=np.float64)
             inside = (points >= float(domain.low)) & (points <= float(domain.high))
@@ -221,7 +222,7 @@ class Chance:
 
     def _exact(self, scope: Scope, value: Any) -> Fraction | None:
         law = self.law
-        found: Any = Fraction(1)
+        found: Any = None
         if isinstance(law, Table):
             found = law.cells[self._cell(scope)]
         elif isinstance(law, Kernel):

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from bayes_core.errors import ModelError
 from bayes_core.evaluation import Scalar, Scope, evaluate_scalar
-from bayes_core.expressions import Binary, Expr, Negate, names_in
+from bayes_core.expressions import Binary, Expr, Negate, Number, names_in, rewrite
 from bayes_core.spelling import spell
 
 ONE = Fraction(1)
@@ -33,6 +33,28 @@ class Linear:
 
     def minus(self, other: Linear) -> Linear:
         return self.plus(other.scaled(-ONE))
+
+    def written(self) -> Expr:
+        total: Expr | None = None
+        for part, multiple in (*self.terms, *([(None, self.offset)] if self.offset or not self.terms else [])):
+            size = Number(Fraction(abs(multiple)))
+            term = size if part is None else part if size.value == 1 else Binary("*", size, part)
+            if total is None:
+                total = Negate(term) if multiple < 0 else term
+            else:
+                total = Binary("-" if multiple < 0 else "+", total, term)
+        assert total is not None
+        return total
+
+
+def tidied(expression: Expr) -> Expr:
+    """With like terms collected in every sum, so that a + X + (b + n - X) reads a + b + n."""
+
+    def rule(node: Expr) -> Expr:
+        is_sum = isinstance(node, Binary) and node.operator in "+-"
+        return linear(node, names_in(node), {}).written() if is_sum else node
+
+    return rewrite(expression, rule)
 
 
 def linear(quantity: Expr, random: Collection[str], constants: Scope) -> Linear:

@@ -20,7 +20,7 @@ from bayes_core.updating.events import region_of, shares
 from bayes_core.updating.formulas import filled, formula_of
 from bayes_core.updating.independent import Independent, numbers_of
 from bayes_core.updating.likelihood import is_discrete
-from bayes_core.updating.linear import Linear, linear
+from bayes_core.updating.linear import Linear, linear, tidied
 from bayes_core.updating.methods import Methods, Part
 from bayes_core.updating.propriety import require_proper
 from bayes_core.updating.setting import independent_parts, random_names, setting_of, symbols_in, values_of, variables_in
@@ -198,5 +198,5 @@ class Posterior(Belief):
             raise NoAnswerError(
                 f"this moment of {spell(quantity)} has no formula here", hint="Give the symbols values."
             )
-        value = filled(formula, found.value)
+        value = tidied(filled(formula, found.value))
         return Worked(value, (*found.steps, Moment(order, quantity, value, None, found.value, formula)))

@@ -18,7 +18,7 @@ def is_bounded(variable: Variable) -> bool:
 
 def is_weight(variable: Variable) -> bool:
     """Whether a continuous variable's law is known only up to a constant."""
-    is_unnormalised = variable.law is None or isinstance(variable.law, Kernel) or family_is(variable, "Flat")
+    is_unnormalised = isinstance(variable.law, Kernel) or family_is(variable, "Flat")
     return is_unnormalised and not is_discrete(variable)
 
 

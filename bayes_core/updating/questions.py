@@ -114,8 +114,6 @@ def _asked(inquiry: Inquiry, given: q.Terms, typed: Sequence[Expr]) -> tuple[Pos
 
 
 def _summary(inquiry: Inquiry, query: q.Summary) -> Steps:
-    if isinstance(query.quantity, Name) and (members := members_of(inquiry.model, query.quantity.name)):
-        return _each(inquiry, {name: replace(query, quantity=Name(name)) for name in members})
     posterior, (quantity,) = _asked(inquiry, query.given, [query.quantity])
     if query.statistic in ("E", "Var", "SD"):
         steps = concluded(query, posterior.moment("E" if query.statistic == "E" else "Var", quantity))

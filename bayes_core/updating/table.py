@@ -13,7 +13,7 @@ from bayes_core import limits, reals
 from bayes_core.answer import Step
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.evaluation import evaluate
-from bayes_core.expressions import Expr, Name, names_in
+from bayes_core.expressions import Expr, Name, names_in, number
 from bayes_core.model import Distribution, Integers, Kernel, Mixture, States, Variable
 from bayes_core.rounding import Real, from_log, to_log
 from bayes_core.spelling import spell
@@ -151,7 +151,7 @@ class _Builder:
                 if not len(rows):
                     raise ImpossibleEvidenceError(f"the prior gives no weight to any value of {variable.name}")
         exact = None if self.is_endless else _fractions(rows, self.priors, rows.log_weights, ())
-        if any(chance.law is None or isinstance(chance.law, Kernel) for chance in self.priors):
+        if any(isinstance(chance.law, Kernel) for chance in self.priors):
             # A column that has no factor here repeats each row, and must not count towards the total.
             copies = math.prod(len(column.numbers) for column in rows.columns if column.name in self.loose)
             rows = rows.weighted(np.asarray(math.log(copies) - log_total(rows.log_weights)))
@@ -205,7 +205,10 @@ class _Builder:
         if variable.name not in self.loose:
             density = density_of(Chance(self.model, variable).distribution, scope)
             low, high = (np.asarray(end, dtype=np.float64) for end in density.support)
-            return float(low.min()), float(high.max()), float(np.nanmax(density.upper_quantiles(1e-20)))
+            usual = 16.0
+            while usual < limits.HYPOTHESES and np.max(density.survivals(usual)) > 1e-20:
+                usual *= 1.5
+            return float(low.min()), float(high.max()), usual
         trials = [part.get("n") for part in distributions_of(law)]
         known = [each for each in trials if each is not None and all(name in scope for name in names_in(each))]
         if len(known) < len(trials):
@@ -258,7 +261,7 @@ def _fractions(rows: Rows, chances: Sequence[Chance], logs: Floats, factors: Seq
     """Each row's product of these chances and its factor, if all are fractions of a bearable size."""
     if len(rows) > _MOST_EXACT_ROWS:
         return None
-    if all(chance.law is None for chance in chances) and not factors:
+    if all(chance.law == Kernel(number(1)) for chance in chances) and not factors:
         return [Fraction(int(alive)) for alive in (logs > -np.inf)]
     found, common = [], 1
     for row in range(len(rows)):

@@ -25,7 +25,7 @@ def _over(context: Context, step: Area, share: Share) -> str:
     tex, own = context.tex, context.tex.expression(step.quantity)
     low, high = (_limit(tex, end) for end in share.stretch[:2])
     if not step.discrete:
-        return rf"\int_{{{low}}}^{{{high}}} {of(context, 'p', own)}\,d{own}"
+        return rf"\int_{{{low}}}^{{{high}}} {of(context, 'p', own)}\,\mathrm{{d}}{own}"
     if low == high:
         return of(context, "P", f"{own}{{=}}{low}")
     return rf"\sum_{{{own}={low}}}^{{{high}}} {of(context, 'P', own)}"
@@ -45,7 +45,7 @@ def _area(step: Area, context: Context) -> Working:
         term = (
             rf"\sum_{{{region}}} {of(context, 'P', own)}"
             if step.discrete
-            else rf"\int_{{{region}}} {of(context, 'p', own)}\,d{own}"
+            else rf"\int_{{{region}}} {of(context, 'p', own)}\,\mathrm{{d}}{own}"
         )
         formula = Formula([Line(left, "=", [term])])
         return Working(steps=[Step(title, [formula])], result=[formula])
@@ -134,7 +134,7 @@ def _contest(step: Contest, context: Context) -> Working:
     for other, is_below, bound in step.others:
         cdf = f"F_{{{tex.expression(other)}}}({tex.expression(bound)})"
         factors.append(rf"\,{cdf}" if is_below else rf"\,(1 - {cdf})")
-    pieces = [rf"\int {of(context, 'p', leader)}", *factors, rf"\,d{leader}"]
+    pieces = [rf"\int {of(context, 'p', leader)}", *factors, rf"\,\mathrm{{d}}{leader}"]
     lines = [Line(of(context, "P", step.event), "=", pieces, say("events.cdfs", cdf=Math("F"))), worth(tex, step.value)]
     body: list[Block] = [Paragraph(say("events.contest", leader=Math(leader))), Formula(lines)]
     return Working(steps=[Step(say("events.comparison"), body)])

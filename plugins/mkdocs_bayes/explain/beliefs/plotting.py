@@ -19,7 +19,7 @@ _TAIL = 0.002
 _REACH = 5
 _MOST_COLUMNS = 400
 # The narrowest curve keeps about this share of the axis.
-_LEAST_SHARE = 1 / 7
+_LEAST_SHARE = 1 / 5
 
 
 def bulk(distribution: Univariate) -> Range:
@@ -78,8 +78,10 @@ def mark_of(
     if not distribution.discrete:
         return Curve(height, (max(focus[0], axis.low), min(focus[1], axis.high)), label, role, within, shaded_label)
     if isinstance(distribution, Finite):
-        positions = distribution.positions[(distribution.positions >= axis.low) & (distribution.positions <= axis.high)]
-        positions = positions[:: len(positions) // _MOST_COLUMNS + 1]
+        seen = np.flatnonzero((distribution.positions >= axis.low) & (distribution.positions <= axis.high))
+        top = int(distribution.log_masses.argmax())
+        kept = (seen % (len(seen) // _MOST_COLUMNS + 1) == 0) | (np.abs(seen - top) <= 1)
+        positions = distribution.positions[seen[kept]]
     else:
         first, last = (
             math.ceil(max(axis.low, float(distribution.support[0]))),

@@ -8,7 +8,7 @@ from bayes_core.questions import Summary
 from bayes_core.rounding import Real
 from bayes_core.spelling import ATOM
 from bayes_core.updating.finite import Finite
-from bayes_core.updating.formulas import filled, letters_of
+from bayes_core.updating.formulas import letters_of
 from bayes_core.updating.steps import Combined, Highest, Inverted, Moment, Peak, RootTaken
 from mkdocs_bayes.document import Formula, Line, Math, Paragraph, Phrase, Step, say
 from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, joined, numbers_in, of, operand, worked, worth
@@ -42,9 +42,7 @@ def _by_formula(context: Context, left: str, named: NamedDistribution, formula: 
     family = NamedDistribution(named.family, tuple((name, names[letter]) for name, letter in letters.items()))
     first = Line(left, "=", [tex.expression(substitute(formula, names))], say(key, law=Math(tex.distribution(family))))
     numbers = {letters[name]: value for name, value in named.parameters if isinstance(value, Real)}
-    if len(numbers) < len(letters):
-        return [first, Line("", "=", tex.summands(filled(formula, named)))]
-    if isinstance(formula, Name):
+    if len(numbers) < len(letters) or isinstance(formula, Name):
         return [first]
     return [first, Line("", tex.relation(*numbers_in(named)), [_Filling(tex, numbers).expression(formula)])]
 
@@ -59,7 +57,7 @@ def _by_definition(context: Context, step: Moment) -> list[Line]:
     term = own if step.order == "E" else f"({own} - {of(context, 'E', step.quantity)})^{{2}}"
     if not distribution.discrete:
         density = of(context, "p", own if own != "t" else f"{quantity}{{=}}t")
-        return [Line(left, "=", [rf"\int {term}", rf"\,{density}\,d{own}"])]
+        return [Line(left, "=", [rf"\int {term}", rf"\,{density}\,\mathrm{{d}}{own}"])]
     mass = of(context, "P", own if own != "t" else f"{quantity}{{=}}t")
     lines = [Line(left, "=", [rf"\sum_{{{own}}} {term}", rf"\,{mass}"])]
     if isinstance(distribution, Finite) and len(live := distribution.masses.nonzero()[0].tolist()) <= MOST_TERMS:
@@ -75,8 +73,9 @@ def _by_definition(context: Context, step: Moment) -> list[Line]:
     return lines
 
 
-def _title(order: str) -> Phrase:
-    return say("statistics.mean" if order == "E" else "statistics.variance")
+def _title(step: Moment | Combined, tex: Typesetter) -> Phrase:
+    key = "statistics.mean_title" if step.order == "E" else "statistics.variance_title"
+    return say(key, name=Math(tex.expression(step.quantity)))
 
 
 @explain.register
@@ -89,9 +88,11 @@ def _moment(step: Moment, context: Context) -> Working:
         lines = _by_formula(context, left, step.named, step.formula, key)
     else:
         lines = _by_definition(context, step)
-    if isinstance(step.value, Real):
+    if isinstance(step.value, Expr):
+        lines.append(Line("" if lines else left, "=", context.tex.summands(step.value)))
+    elif isinstance(step.value, Real):
         lines.append(worth(context.tex, step.value, "" if lines else left))
-    return worked(_title(step.order), *lines) if lines else Working()
+    return worked(_title(step, context.tex), *lines) if lines else Working()
 
 
 @explain.register
@@ -111,7 +112,7 @@ def _combined(step: Combined, context: Context) -> Working:
     constants = [*(each if is_mean else each**2 for _, each in step.form.terms), *[step.form.offset] * is_mean]
     key = "statistics.linear" if is_mean else "statistics.independent" if len(step.parts) > 1 else "statistics.scaled"
     return worked(
-        _title(step.order),
+        _title(step, context.tex),
         Line(
             of(context, step.order, step.quantity),
             tex.relation(*constants),
@@ -133,7 +134,7 @@ def _root(step: RootTaken, context: Context) -> Working:
             Line("", tex.relation(step.variance), [rf"\sqrt{{{tex.number(step.variance)}}}"]),
             worth(tex, step.value),
         ]
-    return worked(say("statistics.sd"), *lines)
+    return worked(say("statistics.sd_title"), *lines)
 
 
 @explain.register
@@ -154,7 +155,7 @@ def _peak(step: Peak, context: Context) -> Working:
         lines.append(worth(tex, first))
     remarks = [Paragraph(say("statistics.tied", count=len(step.values)))] * (len(step.values) > 1)
     remarks += [Paragraph(say("statistics.unbounded"))] * step.unbounded
-    return Working(steps=[Step(say("statistics.mode"), [Formula(lines)])], remarks=remarks)
+    return Working(steps=[Step(say("statistics.mode_title"), [Formula(lines)])], remarks=remarks)
 
 
 @explain.register

@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
 from bayes_core import questions as q
+from bayes_core import reals
 from bayes_core.expressions import State
 from bayes_core.model import Distribution, Kernel
 from bayes_core.rounding import Real
 from bayes_core.updating.rows import Rows
 from bayes_core.updating.steps import Joint
 from bayes_core.updating.table import BayesTable
-from mkdocs_bayes.document import Block, Details, Formula, Inline, Line, Math, Paragraph, Step, Table, listed, say
+from bayes_core.updating.univariate import Floats
+from mkdocs_bayes.document import (
+    Block,
+    Details,
+    Formula,
+    Inline,
+    Joined,
+    Line,
+    Math,
+    Paragraph,
+    Step,
+    Table,
+    listed,
+    say,
+)
 from mkdocs_bayes.explain.beliefs.framing import working_of
 from mkdocs_bayes.explain.beliefs.writing import GAP, MOST_TERMS, joined, of, operand, shortened, worked, worth
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
@@ -115,9 +132,7 @@ def _prior_notes(step: BayesTable, tex: Typesetter) -> list[Block]:
     notes: list[Block] = []
     for column in step.prior.columns[:MOST_TERMS]:
         law, name = step.setting.model.variables[column.name].law, Math(symbol(column.name))
-        if law is None:
-            notes.append(Paragraph(say("table.uniform", name=name)))
-        elif isinstance(law, Kernel) and law.joint[-1:] in ((), (column.name,)):
+        if isinstance(law, Kernel) and law.joint[-1:] in ((), (column.name,)):
             notes.append(Paragraph(say("table.kernel", name=name)))
         elif column.endless:
             notes.append(Paragraph(say("table.endless", name=name, last=int(column.numbers[-1]))))
@@ -132,7 +147,7 @@ def _likelihood_lines(step: BayesTable, row: int, left: str, tex: Typesetter) ->
         if isinstance(law := model.variables[name].law, Distribution)
     ]
     reason = listed([*laws, *["…"] * (len(model.data) > 2)]) if laws else None
-    if not 1 < sum(count for _, count in factors) or len(factors) > MOST_TERMS:
+    if sum(count for _, count in factors) < 2 or len(factors) > MOST_TERMS:
         return [worth(tex, step.likelihood_at(row), left, reason)]
     terms = (
         operand(tex, each) if count == 1 else f"{tex.bracket(tex.number(each))}^{{{count}}}" for each, count in factors
@@ -154,28 +169,40 @@ def _cases(step: BayesTable, data: q.Terms, context: Context) -> list[Block]:
     return blocks
 
 
+def _unit(logs: Floats) -> int:
+    """The power of ten that a column of small numbers is counted in, which keeps it narrow."""
+    top = float(logs.max()) / math.log(10)
+    return math.floor(top) if -300 < top < -3 else 0
+
+
 def _table(step: BayesTable, tex: Typesetter) -> Table:
-    rows, blank = step.posterior, [""] * (len(step.posterior.columns) - 1)
+    live = np.flatnonzero((step.posterior.log_weights > -np.inf) | step.is_split).tolist()
+    rows = step.posterior if step.is_split else step.posterior.only(step.posterior.log_weights > -np.inf)
+    products = step.prior.log_weights + step.log_likelihoods
+    columns: list[tuple[Inline, Callable[[int], Real], int, Real | None]] = [
+        (say("table.prior_column"), step.prior.weight_at, 0, Fraction(1)),
+        (say("table.likelihood_column"), step.likelihood_at, _unit(step.log_likelihoods), None),
+        (
+            say("table.product_column" if step.is_split else "table.joint_column"),
+            step.product_at,
+            _unit(products),
+            step.evidence,
+        ),
+        (say("table.posterior_column"), step.posterior.weight_at, 0, Fraction(1)),
+    ][0 if step.is_split else 2 :]
 
     def values(row: int) -> list[Real]:
-        return [step.prior.weight_at(row), step.likelihood_at(row), step.product_at(row), rows.weight_at(row)]
+        return [reals.product(value_at(live[row]), Fraction(10) ** -unit) for _, value_at, unit, _ in columns]
 
-    if not step.is_split:
-        rows = rows.only(rows.log_weights > -np.inf)
-        live = np.flatnonzero(step.posterior.log_weights > -np.inf).tolist()
-        table = _listing(tex, rows, _notable(rows), lambda row: [step.product_at(live[row]), rows.weight_at(row)])
-        header = [say("table.joint_column"), say("table.posterior_column")]
-    else:
-        table = _listing(tex, rows, _notable(rows), values)
-        header = [say(f"table.{column}_column") for column in ("prior", "likelihood", "product", "posterior")]
-    footer = [
-        say("table.total"),
-        *blank,
-        *([Math("1"), ""] if step.is_split else []),
-        Math(tex.number(step.evidence)),
-        Math("1"),
-    ]
-    return replace(table, header=[*table.header, *header], footer=footer)
+    table = _listing(tex, rows, _notable(rows), values)
+    header = [Joined((name, Math(rf"(\times 10^{{{unit}}})"))) if unit else name for name, _, unit, _ in columns]
+    totals = (
+        "" if total is None else Math(tex.number(reals.product(total, Fraction(10) ** -unit)))
+        for _, _, unit, total in columns
+    )
+    return replace(
+        table, header=[*table.header, *header], footer=[say("table.total"), *[""] * (len(rows.columns) - 1), *totals]
+    )
 
 
 @explain.register
