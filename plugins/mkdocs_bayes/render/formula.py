@@ -58,7 +58,7 @@ def aside(*content: str) -> Markup:
 
 
 def _reason(line: Line, wording: Wording) -> Markup | None:
-    return None if line.reason is None else aside("∵\u00a0", wording.inline(line.reason))
+    return None if line.reason is None else aside("∵ ", wording.inline(line.reason))
 
 
 @lru_cache(maxsize=2048)

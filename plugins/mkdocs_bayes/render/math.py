@@ -11,10 +11,11 @@ from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 
 from bayes_core.errors import NotationError
-from mkdocs_bayes.render.markup import NO_SEARCH
+from mkdocs_bayes.render.markup import NO_SEARCH, concatenated, element
 
 # About as many characters of mathematics as fit across a phone.
 PHONE_WIDTH = 28
+_ALWAYS_FITS = 24
 
 _MACROS = {"mbox": r"\text{#1}", "hbox": r"\text{#1}"}
 _INNERMOST_PAIR = re.compile(r"\\left\s*([(\[]|\\\{)((?:(?!\\left\b|\\right\b).)*)\\right\s*([)\]]|\\\})", re.DOTALL)
@@ -74,7 +75,9 @@ def math_elements(runs: Iterable[str]) -> Markup:
 
 @lru_cache(maxsize=4096)
 def inline_math(tex: str) -> Markup:
-    return math_elements(wrapped(mathml(tex)))
+    """A run that might be wider than a phone can scroll."""
+    runs = ((math_elements([run]), length(run) > _ALWAYS_FITS) for run in wrapped(mathml(tex)))
+    return concatenated(element("span", {"class": "bayes-wide"}, run) if is_wide else run for run, is_wide in runs)
 
 
 def glued(html: str) -> Markup:

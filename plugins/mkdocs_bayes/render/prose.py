@@ -10,8 +10,7 @@ from markupsafe import Markup
 from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError
 from mkdocs_bayes.render.formula import SetLine, aligned_html, aside
-from mkdocs_bayes.render.markup import element
-from mkdocs_bayes.render.math import children, inline_math, inside, length, math_elements, mathml, wrapped
+from mkdocs_bayes.render.math import children, inline_math, inside, math_elements, mathml, wrapped
 
 _DISPLAY_ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{(align|gather|equation|multline|eqnarray|split)\*?\}")
 _UNNUMBERED = {"align": "aligned", "gather": "gathered", "equation": "gathered", "multline": "gathered"}
@@ -21,7 +20,6 @@ _ONE_ALIGNED = re.compile(r"\s*\\begin\{aligned\}.*\\end\{aligned\}\s*", re.DOTA
 _GROUP_EDGE = re.compile(r"(\{|\\left\b|\\begin\b)|(\}|\\right\b|\\end\b)|\\.")
 _DEFINITION = re.compile(r"\\(?:(?:new|renew|provide)command|[egx]?def|let)(?![A-Za-z])")
 _SPACE = "<mtext>\u00a0</mtext>"
-_LONGEST_UNSCROLLED = 34
 
 
 def prose_math(tex: str, display: bool) -> Markup:
@@ -30,8 +28,6 @@ def prose_math(tex: str, display: bool) -> Markup:
     _check_commands(tex)
     if display or _DISPLAY_ENVIRONMENT.search(tex):
         return aligned_html(_lines(_supported(tex)), tex.strip(), "bayes-formula bayes-display")
-    if max(map(length, wrapped(mathml(tex)))) > _LONGEST_UNSCROLLED:
-        return element("span", {"class": "bayes-wide"}, inline_math(tex))
     return inline_math(tex)
 
 
