@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from itertools import count
+from itertools import chain, count
 from typing import TypeVar
 
 from bayes_core.model import Model
@@ -87,13 +87,13 @@ class Graph:
             relevant = self.ancestors(focus)
             reached = search(focus[:1], lambda name: [each for each in self.neighbours(name) if each in relevant])
             routes = (name for end in focus[:most_nodes] if end in reached for name in route_to(end, reached))
-            candidates = dict.fromkeys((*focus, *routes, *reached, *search(focus, self.neighbours), *self.parents))
+            candidates = chain(focus, routes, reached, search(focus, self.neighbours), self.parents)
         elif len(self.parents) > most_nodes:
             hub = max(self.parents, key=lambda name: len(self.children[name]))
-            candidates = dict.fromkeys((*search([hub], self.neighbours), *self.parents))
+            candidates = chain(search([hub], self.neighbours), self.parents)
         kept: set[str] = set()
         edges = 0
-        for name in (each for each in candidates if each not in self.hidden):
+        for name in (each for each in candidates if each not in self.hidden and each not in kept):
             edges += sum(not kept.isdisjoint(self.hidden.get(each, (each,))) for each in self.neighbours(name))
             if len(kept) == most_nodes or edges > most_edges:
                 break

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -62,12 +62,18 @@ class Intervention(Step):
 
     @property
     def truncated(self) -> Product:
-        return self.marginal(self.model.variables)
+        return self.summed_to(self.model.variables)
+
+    def summed_to(self, names: Iterable[str]) -> Product:
+        """The whole truncated factorization, summed over every other variable."""
+        return self._summed(self._upstream(self.graph.parents), set(names))
 
     def marginal(self, names: Iterable[str]) -> Product:
-        """The truncated factorization summed down to these variables. Barren factors sum to 1, and are left out."""
+        """The same without the barren factors, which sum to 1."""
         kept = dict.fromkeys(names)
-        factors = self._upstream(kept)
+        return self._summed(self._upstream(kept), kept)
+
+    def _summed(self, factors: tuple[str, ...], kept: Container[str]) -> Product:
         return Product(families_of(self.graph, factors), tuple(name for name in factors if name not in kept))
 
     def _upstream(self, names: Iterable[str]) -> tuple[str, ...]:
@@ -145,7 +151,10 @@ def _set(variable: Variable, action: Fixed | Free, states: tuple[State, ...] | N
     if isinstance(value, Number):
         states = states or (State(spell(value), value.value),)
         if (value := next((each for each in states if each.number == value.value), None)) is None:
-            raise ModelError(f"do(…) sets {variable.name} to a value that is not among its states")
+            raise ModelError(
+                f"do(…) sets {variable.name} to a value that is not among its states",
+                hint=f"Its states run from {states[0].label} to {states[-1].label}.",
+            )
     if states is None:
         if variable.law and not is_finite(variable):
             raise NoAnswerError(

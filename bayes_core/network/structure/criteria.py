@@ -6,10 +6,10 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from bayes_core.graph import Graph, search
-from bayes_core.network.structure.paths import connected, separated
+from bayes_core.network.structure.paths import Arrival, connected, open_steps
 
 
 def back_door_sets(
@@ -31,33 +31,36 @@ def back_door_sets(
     def mask(chosen: Iterable[str]) -> int:
         return sum(bits.get(name, 0) for name in set(chosen))
 
-    adjacent = dict.fromkeys(bits.values(), 0)
+    adjacent = [0] * len(names)
     for name in ancestors:
         family = mask((name, *back.parents[name]))
-        for bit in _each(family):
-            adjacent[bit] |= family
+        for position in _positions(family):
+            adjacent[position] |= family
     usable = mask(names) & ~mask((*graph.descendants(causes), *effects, *unobserved, *graph.hidden))
     for separator in _minimal_separators(adjacent, usable, mask(causes), mask(effects)):
-        yield tuple(names[bit.bit_length() - 1] for bit in _each(separator))
+        yield tuple(names[position] for position in _positions(separator))
 
 
-def _each(mask: int) -> Iterator[int]:
+def _positions(mask: int) -> Iterator[int]:
     while mask:
         bit = mask & -mask
-        yield bit
+        yield bit.bit_length() - 1
         mask ^= bit
 
 
-def _minimal_separators(adjacent: dict[int, int], usable: int, near: int, far: int) -> Iterator[int]:
-    """Kloks and Kratsch: start next to `near`, and push each separator's nodes one at a time toward `far`."""
+def _minimal_separators(adjacent: Sequence[int], usable: int, near: int, far: int) -> Iterator[int]:
+    """Kloks and Kratsch: start next to `near`, and push each separator's nodes one at a time toward `far`.
+
+    A set of nodes is an integer, with a bit for each.
+    """
 
     def border(start: int, walls: int) -> int:
         """The start, what it reaches without crossing a wall, and the walls that it meets."""
         reached = frontier = start
         while frontier:
             found = 0
-            for bit in _each(frontier):
-                found |= adjacent[bit]
+            for position in _positions(frontier):
+                found |= adjacent[position]
             frontier = found & ~reached & ~walls
             reached |= found
         return reached
@@ -72,8 +75,8 @@ def _minimal_separators(adjacent: dict[int, int], usable: int, near: int, far: i
     yield first
     while pending:
         separator = pending.popleft()
-        for bit in _each(separator & ~beside_far):
-            walls = (separator | border(bit, usable)) & usable
+        for position in _positions(separator & ~beside_far):
+            walls = (separator | border(1 << position, usable)) & usable
             if (pushed := border(far, walls) & walls) not in seen:
                 seen.add(pushed)
                 pending.append(pushed)
@@ -91,30 +94,43 @@ def front_door_set(
     given = (*causes, *strata)
     confounded = connected(graph.without_arrows_from(causes), causes, strata)
     barred = {*confounded, *graph.ancestors(given), *effects, *unobserved, *graph.hidden}
-
-    def leaking(mediators: Collection[str]) -> set[str]:
-        return connected(graph.without_arrows_from(mediators), effects, given).intersection(mediators)
-
-    def upstream(mediators: Collection[str]) -> Collection[str]:
-        """What reaches an effect along arrows, with no mediator or cause on the way."""
-        stops = {*mediators, *causes}
-        return search(effects, lambda name: () if name in stops else graph.parents[name]).keys()
-
-    def intercepts(mediators: Collection[str]) -> bool:
-        return set(causes).isdisjoint(upstream(mediators))
-
-    # Dropping a variable only opens paths, so what is left contains every set that could do.
-    largest = set(graph.ancestors(effects)) - barred
-    while open_to_effect := leaking(largest):
-        largest -= open_to_effect
-    if not intercepts(largest):
+    onward = open_steps(graph, given)
+    largest = _without_back_doors(set(graph.ancestors(effects)) - barred, effects, onward)
+    stops = {*largest, *causes}
+    upstream = search(effects, lambda name: () if name in stops else graph.parents[name])
+    if any(cause in upstream for cause in causes):
         return None
-    nearest = largest.intersection(upstream(largest))
-    chosen = nearest.intersection(graph.descendants(causes))
-    if not separated(graph.without_arrows_from(chosen), chosen, effects, given):
-        chosen = nearest
-    downstream = search(causes, lambda name: () if name in chosen else graph.children[name])
-    for name in graph.in_order(chosen.difference(downstream)):
-        if not leaking(chosen - {name}) and intercepts(chosen - {name}):
-            chosen = chosen - {name}
-    return graph.in_order(chosen)
+    nearest = largest.intersection(upstream)
+    downstream = search(causes, lambda name: () if name in nearest else graph.children[name])
+
+    def by_back_doors(arrival: Arrival) -> Iterable[Arrival]:
+        node = arrival[0]
+        return [(parent, False) for parent in graph.parents[node]] if node in nearest else onward(arrival)
+
+    # Each of the nearest has a way of its own to an effect, so one that a back-door path comes to must join the set.
+    needed = search(((name, False) for name in downstream if name in nearest), by_back_doors)
+    return graph.in_order(node for node, _ in needed if node in nearest)
+
+
+def _without_back_doors(
+    candidates: set[str], effects: Sequence[str], onward: Callable[[Arrival], Iterable[Arrival]]
+) -> set[str]:
+    """The largest subset with no open back-door path to an effect.
+
+    No path may use an arrow out of a candidate. Dropping one frees its arrows, and the same walk goes on along them.
+    """
+    kept = set(candidates)
+    waiting: set[str] = set()
+
+    def following(arrival: Arrival) -> Iterator[Arrival]:
+        kept.discard(arrival[0])
+        if arrival[0] in waiting:
+            yield arrival[0], False
+        for node, by_head in onward(arrival):
+            if node in kept and not by_head:
+                waiting.add(node)
+            else:
+                yield node, by_head
+
+    search(((effect, False) for effect in effects), following)
+    return kept

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -12,7 +12,7 @@ from bayes_core.graph import Graph, route_to, search
 
 Arrow = Literal["->", "<-", "<->"]
 # A node, and whether the walk came into it along an arrow's head.
-_Arrival = tuple[str, bool]
+Arrival = tuple[str, bool]
 
 MOST_PATHS = 10
 # How many nodes and arrows the listing may visit before it settles for the paths that it has.
@@ -80,17 +80,22 @@ def under(graph: Graph, paths: Paths, given: Collection[str]) -> Paths:
     return Paths(tuple(listed), paths.complete)
 
 
-def _open_walks(graph: Graph, starts: Iterable[str], given: Collection[str]) -> dict[_Arrival, _Arrival | None]:
+def open_steps(graph: Graph, given: Collection[str]) -> Callable[[Arrival], Iterator[Arrival]]:
+    """Where an open path can go next."""
     blocking, opening = set(given), graph.ancestors(given)
 
-    def following(arrival: _Arrival) -> Iterator[_Arrival]:
+    def following(arrival: Arrival) -> Iterator[Arrival]:
         node, by_head = arrival
         if node in opening if by_head else node not in blocking:
             yield from ((parent, False) for parent in graph.parents[node])
         if node not in blocking:
             yield from ((child, True) for child in graph.children[node])
 
-    return search(((start, False) for start in starts), following)
+    return following
+
+
+def _open_walks(graph: Graph, starts: Iterable[str], given: Collection[str]) -> dict[Arrival, Arrival | None]:
+    return search(((start, False) for start in starts), open_steps(graph, given))
 
 
 def _shortest_routes(graph: Graph, starts: Sequence[str], ends: frozenset[str]) -> tuple[list[list[str]], bool]:

@@ -43,10 +43,8 @@ class MarkovBlanket(Conclusion):
 
 
 def separation(model: Model, query: Separation) -> Verdict:
-    # A symbol or constant is always known, so naming it after the bar changes nothing.
-    conditions = [name for name in query.given if name not in model.symbols and name not in model.constants]
-    model = model_naming(model, (*query.left, *query.right, *conditions))
-    left, right, given = (nodes_named(model, side) for side in (query.left, query.right, conditions))
+    model = model_naming(model, (*query.left, *query.right, *query.given))
+    left, right, given = (nodes_named(model, side) for side in (query.left, query.right, query.given))
     require_distinct(left, right, given)
     graph = Graph.of(model)
     paths = paths_between(graph, left, right, given)

@@ -14,7 +14,7 @@ _WIDEST_FRACTION = 26
 _UNSEEN = re.compile(r"\\(?:text|math[a-z]+)|[{}_^ ]|(?<=\\[a-z])[a-z]+")
 
 
-def _width(tex: str) -> int:
+def width(tex: str) -> int:
     return len(_UNSEEN.sub("", tex))
 
 
@@ -41,7 +41,7 @@ def over(operator: str, variables: Sequence[str]) -> list[str]:
     if not variables:
         return []
     together = ",".join(variables[: _MOST_NAMES + 1])
-    if len(variables) == 1 or _width(together) <= _WIDEST_SUBSCRIPT:
+    if len(variables) == 1 or width(together) <= _WIDEST_SUBSCRIPT:
         return [f"{operator}_{{{together}}}"]
     if len(variables) > _MOST_NAMES:
         return [*over(operator, variables[:1]), r"\cdots", *over(operator, variables[-1:])]
@@ -50,7 +50,7 @@ def over(operator: str, variables: Sequence[str]) -> list[str]:
 
 def quotient(above: str, below: str) -> list[str]:
     """A stacked fraction cannot wrap, so a long one is written with a slash."""
-    if max(_width(above), _width(below)) <= _WIDEST_FRACTION:
+    if max(width(above), width(below)) <= _WIDEST_FRACTION:
         return [rf"\frac{{{above}}}{{{below}}}"]
     return [above, r"\,/\," + below]
 

@@ -13,7 +13,7 @@ from bayes_core.rounding import Real
 from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Table, listed, say
 from mkdocs_bayes.explain.network.answers import labels, result_cell
 from mkdocs_bayes.explain.structure.causal.identification import as_ratio, derivation, identity_of
-from mkdocs_bayes.explain.structure.causal.intervention import summed_lines
+from mkdocs_bayes.explain.structure.causal.intervention import summed_formulas
 from mkdocs_bayes.explain.working import Context, Working, explain
 
 _MOST_ROWS = 16
@@ -35,7 +35,7 @@ def _in_symbols(formula: Criterion | SummedInSymbols | None, context: Context) -
     if formula is None:
         return Working(result=[Paragraph(say("causality.no_criterion"))], inline=[say("causality.no_criterion")])
     if isinstance(formula, SummedInSymbols):
-        lines = summed_lines(formula, context)
+        lines = [each.lines[0] for each in summed_formulas(formula, context)]
     else:
         above = identity_of(formula, context)
         below = replace(above, subject=context.tex.terms(formula.joined))

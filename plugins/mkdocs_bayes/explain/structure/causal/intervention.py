@@ -9,10 +9,12 @@ from bayes_core.expressions import Number, State
 from bayes_core.network.causal.effect import OnCutGraph, SummedInSymbols
 from bayes_core.network.causal.intervention import Intervention
 from bayes_core.network.structure.naming import term_names
-from bayes_core.questions import Fixed, Summary, Terms
+from bayes_core.network.structure.product import Product
+from bayes_core.questions import Fixed, Summary, Term, Terms
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Row, Step, say
 from mkdocs_bayes.explain.graph import Marks, graph_figure
 from mkdocs_bayes.explain.listing import ends_of, hidden_causes, names, quotient
+from mkdocs_bayes.explain.network.formulas import equal, equation
 from mkdocs_bayes.explain.structure.formulas import Factors
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
@@ -31,7 +33,7 @@ class _AfterIntervention(Typesetter):
         return super().conditional(marked, subject, given)
 
 
-def _values(terms: Iterable[object], context: Context) -> dict[str, str]:
+def _values(terms: Iterable[Term], context: Context) -> dict[str, str]:
     return {term.name: context.tex.term(term) for term in terms if isinstance(term, Fixed)}
 
 
@@ -55,7 +57,7 @@ def _intervention(step: Intervention, context: Context) -> Working:
         body.append(
             Paragraph(say("causality.cut" if has_arrows else "causality.nothing_cut", cause=names(step.causes)))
         )
-        body += hidden_causes({name: pair for name, pair in step.graph.hidden.items() if name in step.truncated.summed})
+        body += hidden_causes({name: step.graph.hidden[name] for name in step.truncated.summed})
     body.append(Formula([Line(left, "=", factors.pieces(step.truncated))]))
     lit = tuple((parent, name) for name in step.causes for parent in step.model.variables[name].parents)
     return Working(graph=graph, steps=[Step(say("causality.cut_title"), body, focus=step.causes, path=lit)])
@@ -71,38 +73,36 @@ def _before_and_after(step: Intervention, context: Context) -> Row:
     focus = [*causes, *step.asked[:5], *(edge.source for edge in cut), *roles]
     before = Marks(roles | dict.fromkeys(causes, "evidence"), focus=focus)
     after = Marks(roles | dict.fromkeys(causes, "intervened"), edges=cut, focus=focus)
-    return Row(
-        [graph_figure(context, before, say("causality.before")), graph_figure(context, after, say("causality.after"))]
-    )
+    original = [graph_figure(context, before, say("causality.before"))] if context.first_time("original graph") else []
+    return Row([*original, graph_figure(context, after, say("causality.after"))])
 
 
-def summed_lines(step: SummedInSymbols, context: Context) -> list[Line]:
-    """The last line, or with evidence the last three, are the answer."""
+def summed_formulas(step: SummedInSymbols, context: Context, *, in_full: bool = False) -> list[Formula]:
+    """`in_full` starts each sum from the whole truncated factorization."""
     cut, tex = step.intervention, context.tex
-    subject, evidence, actions = cut.subject or Terms(), cut.evidence, _actions(cut, context)
-    values = _values((*cut.query.given.actions, *evidence.items), context)
-    above = Factors(context, values | _values(subject.items, context)).pieces(step.product)
-    asked = tex.query(cut.query)
+    subject, evidence, actions = (cut.subject or Terms()).items, cut.evidence.items, _actions(cut, context)
+
+    def summed(terms: tuple[Term, ...], product: Product) -> Formula:
+        factors = Factors(context, _values((*cut.query.given.actions, *terms), context))
+        whole = cut.summed_to(term_names(Terms(terms))) if in_full else product
+        lines = [equal(factors.pieces(each)) for each in dict.fromkeys((whole, product))]
+        return Formula(equation(tex.conditional("P", tex.terms(Terms(terms)), actions), *lines))
+
+    above = summed(subject + evidence, step.product)
     if step.divisor is None:
-        return [Line(asked, "=", above)]
-    joint, alone = (
-        tex.conditional("P", tex.terms(Terms(side)), actions)
-        for side in (subject.items + evidence.items, evidence.items)
-    )
-    return [
-        Line(asked, "=", quotient(joint, alone)),
-        Line(joint, "=", above),
-        Line(alone, "=", Factors(context, values).pieces(step.divisor)),
-    ]
+        return [above]
+    below = summed(evidence, step.divisor)
+    ratio = Line(tex.query(cut.query), "=", quotient(above.lines[0].left, below.lines[0].left))
+    return [Formula([ratio]), above, below]
 
 
 @explain.register
 def _summed(step: SummedInSymbols, context: Context) -> Working:
     cut = step.intervention
-    if step.divisor is None and step.product == cut.truncated and not (cut.subject or Terms()).fixed:
+    if step.divisor is None and step.product == cut.truncated:
         return Working()
     body: list[Block] = [Paragraph(say("causality.summed"))] if context.first_time("summing the truncated") else []
-    body += (Formula([line]) for line in summed_lines(step, replace(context, model=cut.model)))
+    body += summed_formulas(step, replace(context, model=cut.model), in_full=True)
     return Working(steps=[Step(say("causality.summed_title"), body)])
 
 
