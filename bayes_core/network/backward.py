@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import islice
 
+import numpy as np
+
 from bayes_core.network.arithmetic import Arithmetic
 from bayes_core.network.contraction import contract
 from bayes_core.network.factor import Factor, Scope, Table
@@ -36,9 +38,11 @@ def marginals_of(plan: Plan, numbers: Arithmetic, factors: Sequence[Factor], pos
             operands = _pass_on(numbers, factors, inputs, operands, children, cells, outer)
             cells = operands[0].table.size
         if plan.sizes[variable] > 1:
-            marginals[variable] = numbers.decode(contract(numbers, operands, (variable,), cells))
+            # Rounding could leave a certain state just above 1.
+            table = np.minimum(contract(numbers, operands, (variable,), cells), numbers.one)
         else:
-            marginals[variable] = numbers.decode(numbers.product([], ())[None])
+            table = np.array([numbers.one])
+        marginals[variable] = numbers.decode(table)
     return marginals
 
 

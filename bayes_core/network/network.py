@@ -21,6 +21,7 @@ from bayes_core.network.relevance import connected, constraints
 __all__ = ["CycleError", "Network", "Node"]
 
 _QUOTED_OBSERVATIONS = 8
+_MARGINAL_PASSES = 3
 _WORTH_SPLITTING = 2**26
 # Planning and calling a step takes as long as so many cells do.
 _CELLS_PER_STEP = 8000
@@ -150,7 +151,7 @@ class Network:
         Barren nodes join their parents in a factor, so the whole can cost far more than each leaf's ancestors.
         """
         try:
-            whole = self._planned(self._factors(self.nodes, observed), observed)
+            whole = self._planned(self._factors(self.nodes, observed), observed, passes=_MARGINAL_PASSES)
             whole.plan.check_size()
         except LimitError:
             if parts := self._by_leaves(observed, limits.PRODUCT_CELLS):
@@ -167,7 +168,8 @@ class Network:
         for leaf in leaves:
             if budget < 0:
                 return []
-            parts.append(self._planned(self._factors(self.relevant([leaf, *observed]), observed), observed))
+            own = self._factors(self.relevant([leaf, *observed]), observed)
+            parts.append(self._planned(own, observed, passes=_MARGINAL_PASSES))
             parts[-1].plan.check_size()
             budget -= parts[-1].plan.product_cells + _CELLS_PER_STEP * len(parts[-1].plan.steps)
         return parts if budget > 0 else []
@@ -180,11 +182,13 @@ class Network:
         maximised: Sequence[str] = (),
         order: Sequence[str] = (),
         extra: Sequence[Factor] = (),
+        passes: int = 1,
     ) -> _Planned:
         """`own` has a factor for each node that takes part, cut from that node's table."""
         nodes, factors = self.nodes, [*own.values(), *extra]
         sizes = {name: len(nodes[name].states) for name in own if name not in fixed}
-        plan = make_plan([factor.scope for factor in factors], sizes, kept, maximised=maximised, order=order)
+        scopes = [factor.scope for factor in factors]
+        plan = make_plan(scopes, sizes, kept, maximised=maximised, order=order, passes=passes)
         floors = [nodes[name].floor for name in own] + [floor_of(factor.table) for factor in extra]
         return _Planned(plan, [factor.table for factor in factors], floors)
 
@@ -208,8 +212,11 @@ class Network:
 def _parents_first(nodes: Mapping[str, Node]) -> dict[str, Node]:
     """Depth first, without recursion: a chain may have thousands of nodes."""
     placed: dict[str, Node] = {}
-    for start in nodes:
-        path = {start: iter(nodes[start].parents)}
+    for start, node in nodes.items():
+        if all(map(placed.__contains__, node.parents)):
+            placed[start] = node
+            continue
+        path = {start: iter(node.parents)}
         while path:
             name = next(reversed(path))
             parent = next((each for each in path[name] if each not in placed), None)

@@ -15,7 +15,7 @@ Removal = tuple[str, set[str], int]
 # No better order would bring such a product within the limits, and planning on would be slow.
 HOPELESS_CELLS = 2**48
 # A search by fill takes as long, for each variable, as the executor takes over so many cells.
-_CELLS_PER_SEARCH = 5000
+_CELLS_PER_SEARCH = 15_000
 _MOST_SEARCHES = 12
 _MOST_SEARCHED_VARIABLES = 4500
 
@@ -52,12 +52,12 @@ def as_given(neighbours: Neighbours, sizes: Mapping[str, int], names: Iterable[s
     return Order(removals, sum(cells for _, _, cells in removals), neighbours)
 
 
-def good_order(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence[str]) -> Order:
+def good_order(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence[str], passes: int) -> Order:
     """The quickest heuristic, then better ones for as long as they are likely to save more than they cost."""
     search_cost = _CELLS_PER_SEARCH * len(neighbours)
     best = _by_weight(_copy(neighbours), sizes, names)
     for search in range(min(_MOST_SEARCHES, 1 + _MOST_SEARCHED_VARIABLES // len(neighbours))):
-        if best.cells < search_cost * 2**search:
+        if best.cells * passes < search_cost * 2**search:
             break
         # Seeded, so that every build finds the same order.
         weights = sizes if search % 2 == 0 else dict.fromkeys(sizes, 2)

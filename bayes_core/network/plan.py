@@ -92,11 +92,13 @@ def make_plan(
     *,
     maximised: Sequence[str] = (),
     order: Sequence[str] = (),
+    passes: int = 1,
 ) -> Plan:
     """Sums out every variable of `sizes` that is neither kept nor maximised, then maximises.
 
     Within each of the two phases, the variables in `order` go first, and the others follow in a good order.
     Each variable must be in some scope. New scopes list their variables in the order of `sizes`.
+    The more `passes` will be made over each product, the longer a good order is worth searching for.
     """
     later = {*kept, *maximised}
     summed = [name for name in sizes if name not in later]
@@ -107,7 +109,7 @@ def make_plan(
             removals += _feasible(ordering.as_given(neighbours, sizes, first))
             names = [name for name in names if name in neighbours]
         if names:
-            found = ordering.good_order(neighbours, sizes, names)
+            found = ordering.good_order(neighbours, sizes, names, passes)
             removals += _feasible(found)
             neighbours = found.left
     return _following(removals, len(summed), scopes, sizes, tuple(kept))
