@@ -53,6 +53,10 @@ def tally_of(family: str, datum: Amount, known: Mapping[str, Amount]) -> Tally:
     return Tally(known["r"], datum) if family == "NegativeBinomial" else Tally(datum, known.get("n", one) - datum)
 
 
+def is_one_count(samples: Sequence[Sample]) -> bool:
+    return len(samples) == 1 and samples[0].family == "Binomial" and samples[0].index is None
+
+
 class BetaUpdate(Update):
     def accepts(self, reading: Reading) -> bool:
         is_counted = reading.law.family in ("Bernoulli", "Binomial", "Geometric", "NegativeBinomial")
@@ -124,8 +128,7 @@ class BetaUpdate(Update):
     @property
     def has_even_counts(self) -> bool:
         """Bayes' own case: under a uniform prior, one binomial count is as likely as any other."""
-        first = self.samples[0]
-        return self.is_uniform and len(self.samples) == 1 and first.family == "Binomial" and first.index is None
+        return self.is_uniform and is_one_count(self.samples)
 
     def symbolic_evidence(self) -> Expr | None:
         return (1 / (self.samples[0].known["n"] + 1)).outcome if self.has_even_counts else None

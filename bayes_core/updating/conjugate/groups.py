@@ -13,6 +13,7 @@ from bayes_core.answer import Step
 from bayes_core.expressions import Expr, names_in
 from bayes_core.model import Variable
 from bayes_core.notation.unroll import size_of, unrolled
+from bayes_core.rounding import Real
 from bayes_core.updating.belief import Belief, NoClosedFormError, Outcome, Setting, Worked
 from bayes_core.updating.conjugate.posterior import Conjugate
 from bayes_core.updating.conjugate.update import Update
@@ -27,6 +28,13 @@ class Alongside(Step):
 
     name: str
     updates: Sequence[Update]
+
+
+@dataclass(frozen=True, eq=False)
+class EvidencesMultiplied(Step):
+    observed: tuple[str, ...]
+    factors: Sequence[Real]
+    value: Real
 
 
 class Groups(Belief):
@@ -47,7 +55,9 @@ class Groups(Belief):
                 groups[variable.parents[0]].append(variable)
             elif variable.name in model.data:
                 raise NoClosedFormError
-        self.beliefs, self.positions = [], {}
+        self.observed = setting.observed
+        self.beliefs: list[Belief] = []
+        self.positions: dict[str, int] = {}
         reserved = (*setting.reserved, *list(groups)[:2])
         for position, (name, group) in enumerate(groups.items()):
             variables = {variable.name: variable for variable in group}
@@ -68,9 +78,11 @@ class Groups(Belief):
 
     def evidence(self) -> Worked[Outcome]:
         values: list[Any] = [belief.evidence().value for belief in self.beliefs]
-        if sum(each.denominator.bit_length() for each in values if isinstance(each, Fraction)) > limits.EXACT_BITS:
-            values.insert(0, 1.0)
-        return Worked(reduce(reals.product, values))
+        is_long = (
+            sum(each.denominator.bit_length() for each in values if isinstance(each, Fraction)) > limits.EXACT_BITS
+        )
+        value = reduce(reals.product, values, 1.0 if is_long else Fraction(1))
+        return Worked(value, (EvidencesMultiplied(self.observed, values, value),))
 
     def _groups_of(self, expression: Expr) -> set[int]:
         return {self.positions[name] for name in names_in(expression) if name in self.positions}

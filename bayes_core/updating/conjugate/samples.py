@@ -24,6 +24,7 @@ from bayes_core.updating.conjugate.forms import Form
 from bayes_core.updating.conjugate.powers import UNIT, Power, power_in, require_range, variance_power
 from bayes_core.updating.conjugate.sheet import Definition, Sheet
 from bayes_core.updating.distributions import check_data, density_of
+from bayes_core.updating.distributions.base import NOT_NEGATIVE, POSITIVE, check_rule
 
 _LETTERS: Mapping[str, tuple[str, ...]] = {
     "n": ("n", "m", "N"),
@@ -194,6 +195,9 @@ def check(reading: Reading, sheet: Sheet) -> None:
     scope = scope_for(variable, model, {})
     if not any(map(sheet.is_symbolic, reading.known.values())):
         with at(variable.place):
+            if factor := reading.known.get("factor"):
+                rule = NOT_NEGATIVE if law.family == "Poisson" else POSITIVE
+                check_rule(f"what multiplies {reading.links[0].unknown} here", evaluate(factor, scope), rule)
             density_of(law, scope | {link.unknown: Fraction(1, 2) for link in reading.links}).check_parameters()
     datum = model.data.get(variable.name)
     if datum and (isinstance(datum.value, Series) or not sheet.is_symbolic(datum.value)):
@@ -250,7 +254,10 @@ class _Gathering:
             ("c", "w") if name == "factor" and self.readings[0].law.family == "Normal" else _LETTERS.get(name, ("a",))
         )
         if all(each == typed[0] for each in typed) and not indices.intersection(names_in(typed[0])):
-            return self.sheet.given(typed[0], *letters)
+            amount = self.sheet.shared.get((name, typed[0])) or self.sheet.given(typed[0], *letters)
+            if name not in ("n", "r", "factor"):
+                self.sheet.shared[name, typed[0]] = amount
+            return amount
         if isinstance(self.count, Form):
             return Amount.symbol(typed[0])
         values = self._joined(typed)

@@ -10,7 +10,8 @@ from typing import Any, Literal
 from bayes_core.evaluation import evaluate
 from bayes_core.expressions import Binary, Expr, Index, Name, Negate, names_in, walk
 from bayes_core.model import Model
-from bayes_core.names import member_name, split_name
+from bayes_core.names import family_of, member_name, split_name
+from bayes_core.series import Series
 from bayes_core.updating.belief import Setting
 from bayes_core.updating.conjugate.amounts import Amount, named
 from bayes_core.updating.conjugate.forms import Form
@@ -34,6 +35,7 @@ class Sheet:
     """`tag` follows each new symbol, so that θ1 and θ2 do not share an α.
 
     `values` has what each symbol stands for, and `definitions` how those were reached that were not given.
+    `shared` has the arguments that a prediction writes with the same symbol as the data did.
     A `general` sheet takes no short cut for a special prior: it must serve for every part of a mixture.
     """
 
@@ -43,6 +45,7 @@ class Sheet:
     general: bool = False
     values: dict[str, Any] = field(default_factory=dict)
     definitions: list[Definition] = field(default_factory=list)
+    shared: dict[tuple[str, Expr], Amount] = field(default_factory=dict)
 
     @classmethod
     def of(cls, setting: Setting, *, general: bool = False) -> Sheet:
@@ -55,10 +58,10 @@ class Sheet:
 
     def continued(self) -> Sheet:
         """For further working that may use these symbols, and leaves this sheet as it is."""
-        return replace(self, taken=set(self.taken), values=dict(self.values), definitions=[])
+        return replace(self, taken=set(self.taken), values=dict(self.values), shared=dict(self.shared), definitions=[])
 
     def fresh(self, *wanted: str) -> str:
-        name = next(each for each in self._candidates(wanted) if each.rstrip("²") not in self.taken)
+        name = next(filter(self._is_free, self._candidates(wanted)))
         self.taken.add(name.rstrip("²"))
         return name
 
@@ -66,10 +69,17 @@ class Sheet:
         """An index is bound by its sum, so it needs no tag and can be used again."""
         return next(each for each in replace(self, tag="")._candidates(wanted) if each not in self.taken)
 
+    def _is_free(self, name: str) -> bool:
+        """Where m is a list, m1 is its first value."""
+        base = (family_of(name.rstrip("²")) or ("",))[0]
+        variable = self.model.variables.get(base)
+        is_member = isinstance(self.model.constants.get(base), Series) or bool(variable and variable.plates)
+        return name.rstrip("²") not in self.taken and not is_member
+
     def _candidates(self, wanted: Iterable[str]) -> Iterator[str]:
         names = list(map(self._tagged, wanted))
         yield from names
-        yield from (member_name(names[0], [k]) for k in count(1))
+        yield from (member_name(name, [k]) for k in count(1) for name in (names[0], f"{names[0][0]}_{'x' * k}"))
 
     def _tagged(self, name: str) -> str:
         base, indices, marks = split_name(name)

@@ -91,6 +91,8 @@ class Update(ABC):
 
     proper = True
     unknown_count = 1
+    # What must be positive for the posterior to exist, where symbols leave that open.
+    conditions: tuple[Amount, ...] = ()
 
     def __init__(self, unknowns: Sequence[Variable], readings: Sequence[Reading], sheet: Sheet) -> None:
         """With no data, `readings` has any variable to be predicted: that tells which family is meant."""
@@ -165,6 +167,8 @@ class Update(ABC):
         return law if isinstance(law, Distribution) and law.family in families and not self.variable.parents else None
 
     def require_proper(self, *positive: Amount) -> None:
+        if not self.proper and not self.conditions:
+            self.conditions = tuple(each for each in positive if not each.is_number)
         if any(each.is_number and each.value <= 0 for each in positive):
             raise NoAnswerError(
                 f"the posterior of {spell(self.subject)} is improper: with this prior and these data "

@@ -246,7 +246,7 @@ def check_rule(what: str, value: Parameter, rule: Rule) -> None:
         wrong = np.logical_not(holds(value))
     if wrong.any():
         found = float(value[wrong][0]) if isinstance(value, np.ndarray) else value
-        raise ModelError(f"{what} must be {wording}, not {shown(found)}")
+        raise ModelError(f"{what} must be {wording}, not {shown(found)}", hint="Check the arguments and their order.")
 
 
 def check_range(name: str, values: Floats, family: str, low: Parameter, high: Parameter, *, whole: bool) -> None:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from bayes_core.updating.conjugate.beta import BetaUpdate, IntervalRatio, Tally, tally_of
+from collections.abc import Sequence
+
+from bayes_core.updating.conjugate.amounts import Amount
+from bayes_core.updating.conjugate.beta import BetaUpdate, IntervalRatio, Tally, is_one_count, tally_of
 from bayes_core.updating.conjugate.samples import Sample
 from bayes_core.updating.conjugate.update import Member, Prediction
+from bayes_core.updating.events import Share
 from mkdocs_bayes.document import Formula, Inline, Math, Paragraph, Step, say
-from mkdocs_bayes.explain.conjugate.pen import Pen, ValuePen, chain, factorial, over, times
+from mkdocs_bayes.explain.conjugate.pen import Pen, ValuePen, chain, factorial, over, times, worked_out
 from mkdocs_bayes.explain.conjugate.writer import Row, Writer
 from mkdocs_bayes.explain.typeset import APPROX, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
@@ -48,32 +52,34 @@ class BetaWriter(Writer[BetaUpdate]):
 
     @property
     def integral_reason(self) -> Inline:
-        a, b, t = self._letters()
+        a, b, t = self.letters
         formula = rf"\mathrm{{B}}({a}, {b}) = \int_{{0}}^{{1}} {t}^{{{a} - 1}}(1 - {t})^{{{b} - 1}}\,\mathrm{{d}}{t}"
         return say("conjugate.beta_function", formula=Math(formula))
 
-    def _letters(self) -> list[str]:
-        return [symbol(self.update.sheet.index(*wanted)) for wanted in ("au", "bv", "tz")]
-
     def simplified(self) -> list[Row]:
-        update, pen = self.update, self.pen
-        (alpha, beta), (new_alpha, new_beta) = (side.parameters.values() for side in (update.prior, update.posterior))
-        size = alpha + beta + sum(each.successes + each.failures for each in update.statistics)
-        coefficients = [self.sample_coefficient(sample, pen) for sample in update.samples]
+        update = self.update
+        trials = sum(each.successes + each.failures for each in update.statistics)
+        return self._by_gamma(update.samples, trials, update.prior, update.posterior)
+
+    def _by_gamma(self, samples: Sequence[Sample], trials: Amount | int, prior: Member, posterior: Member) -> list[Row]:
+        """In Gamma functions; under a uniform prior, on to factorials; for one binomial count, down to 1/(n + 1)."""
+        pen, (alpha, beta), (new_alpha, new_beta) = self.pen, prior.parameters.values(), posterior.parameters.values()
+        size, is_uniform = alpha + beta + trials, alpha.form == beta.form == 1
+        coefficients = [self.sample_coefficient(sample, pen) for sample in samples]
         before = over(rf"\Gamma({pen(alpha + beta)})", rf"\Gamma({pen(alpha)})\,\Gamma({pen(beta)})")
         after = over(rf"\Gamma({pen(new_alpha)})\,\Gamma({pen(new_beta)})", rf"\Gamma({pen(size)})")
-        a, b, _ = self._letters()
+        a, b, _ = self.letters
         rule = Math(rf"\mathrm{{B}}({a}, {b}) = \Gamma({a})\,\Gamma({b})/\Gamma({a} + {b})")
-        factors = times(*coefficients, "" if update.is_uniform else before, after)
+        factors = times(*coefficients, "" if is_uniform else before, after)
         rows: list[Row] = [("=", factors, say("conjugate.beta_by_gamma", formula=rule))]
-        if not update.is_uniform or any(sample.family == "NegativeBinomial" for sample in update.samples):
+        if not is_uniform or any(sample.family == "NegativeBinomial" for sample in samples):
             return rows
         both = rf"{factorial(pen, new_alpha - 1)}\,{factorial(pen, new_beta - 1)}"
-        if update.has_even_counts:
+        if is_one_count(samples):
             coefficients = [over(factorial(pen, size - 2), both)]
         reason = say("conjugate.factorials", formula=Math(rf"\Gamma({a} + 1) = {a}!"), number=Math(a))
         rows.append(("=", times(*coefficients, over(both, factorial(pen, size - 1))), reason))
-        if update.has_even_counts:
+        if is_one_count(samples):
             rows.append(("=", [pen(1 / (size - 1))], say("conjugate.even_counts")))
         return rows
 
@@ -84,12 +90,14 @@ class BetaWriter(Writer[BetaUpdate]):
         return [pen(1 / (self.update.samples[0].known["n"] + 1))], pen
 
     def predicted(self, step: Prediction) -> list[Row]:
+        if self.update.is_uniform and not self.data and is_one_count([step.sample]):
+            return self._by_gamma([step.sample], step.sample.known["n"], step.belief, step.integrand)
         if step.sample.family != "Bernoulli":
             return []
         pen, (alpha, beta), new = self.pen, step.belief.parameters.values(), step.sample.datum
         sides = ((alpha, new), (beta, 1 - new))
         factors = (pen.raised(pen.bracket(pen(side / (alpha + beta))), count) for side, count in sides)
-        a, b, _ = self._letters()
+        a, b, _ = self.letters
         return [("=", times(*factors), Math(rf"\mathrm{{B}}({a} + 1, {b}) = \mathrm{{B}}({a}, {b})\,{a}/({a} + {b})"))]
 
 
@@ -97,7 +105,7 @@ class BetaWriter(Writer[BetaUpdate]):
 def _interval(step: IntervalRatio, context: Context) -> Working:
     update, tex = step.update, context.tex
     writer, pen = BetaWriter(update, context), ValuePen(tex, update.sheet.values)
-    low, high = (tex.expression(end) for end in (step.low, step.high))
+    low, high = (writer.pen.flat(Amount.symbol(end)) for end in (step.low, step.high))
 
     def ratio(integrand: str) -> list[str]:
         inside = rf"{integrand or 1}\,\mathrm{{d}}{writer.theta}"
@@ -117,7 +125,7 @@ def _interval(step: IntervalRatio, context: Context) -> Working:
     filled = ratio(writer.kernel(update.posterior, pen)[0])
     rows.append(("=" if pen.is_exact else APPROX, filled, None))
     if step.share is not None:
-        rows += _read(step, pen, (low, high))
+        rows += _read(step, step.share, pen, (low, high))
     left = tex.conditional("P", [tex.expression(step.event)], writer.data)
     lines = chain(left, rows)
     return Working(
@@ -125,13 +133,12 @@ def _interval(step: IntervalRatio, context: Context) -> Working:
     )
 
 
-def _read(step: IntervalRatio, pen: Pen, ends: tuple[str, str]) -> list[Row]:
-    assert step.share is not None
-    letter = symbol(step.update.sheet.index("F", "G"))
-    law = Math(pen.law(step.update.posterior)[0])
-    upper = "1" if step.share.stretch.high == 1 else f"{letter}({ends[1]})"
-    lower = "" if step.share.stretch.low == 0 else f" - {letter}({ends[0]})"
-    rows: list[Row] = [
-        ("=" if pen.is_exact else APPROX, [upper + lower], say("conjugate.cdf", function=Math(letter), law=law))
-    ]
-    return rows + [(relation, [tex], None) for relation, tex in pen.equals(step.share.value)]
+def _read(step: IntervalRatio, share: Share, pen: Pen, ends: tuple[str, str]) -> list[Row]:
+    letter, law = symbol(step.update.sheet.index("F", "G")), Math(pen.law(step.update.posterior)[0])
+    upper = "1" if share.stretch.high == 1 else f"{letter}({ends[1]})"
+    lower = "" if share.stretch.low == 0 else f" - {letter}({ends[0]})"
+    reason = say("conjugate.cdf", function=Math(letter), law=law)
+    first: Row = ("=" if pen.is_exact else APPROX, [upper + lower], reason)
+    parts = [" - ".join(map(pen.number, share.parts))] if share.reading == "cdf" else []
+    last = worked_out("", parts, pen, share.value)
+    return [first, (last.relation, list(map(str, last.pieces)), None)]

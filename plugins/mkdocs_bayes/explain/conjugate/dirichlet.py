@@ -8,8 +8,9 @@ from bayes_core.updating.conjugate.dirichlet import Contest, DirichletUpdate, Lu
 from bayes_core.updating.conjugate.samples import Sample
 from bayes_core.updating.conjugate.update import Member, Prediction
 from mkdocs_bayes.document import Formula, Inline, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.explain.conjugate.numbers import stated
 from mkdocs_bayes.explain.conjugate.pen import MOST_LISTED, Pen, ValuePen, chain, factorial, over
-from mkdocs_bayes.explain.conjugate.writer import ROUGHLY_SIM, SIM, Row, Writer
+from mkdocs_bayes.explain.conjugate.writer import Row, Writer
 from mkdocs_bayes.explain.typeset import fraction, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -112,19 +113,13 @@ class DirichletWriter(Writer[DirichletUpdate]):
         ]
 
 
-def _stated(writer: DirichletWriter, subject: str, member: Member) -> Line:
-    pen = ValuePen(writer.tex)
-    law = pen.law(member)
-    return Line(writer.given_data(subject), SIM if pen.is_exact else ROUGHLY_SIM, law)
-
-
 @explain.register
 def _lumped(step: Lumped, context: Context) -> Working:
     if not context.first_time((step.update, step.quantity)):
         return Working()
     writer, quantity = DirichletWriter(step.update, context), context.tex.expression(step.quantity)
     sentence = say("conjugate.lumped" if step.result.family == "Beta" else "conjugate.lumped_counts")
-    body = [Paragraph(sentence), Formula([_stated(writer, quantity, step.result)])]
+    body = [Paragraph(sentence), Formula([stated(writer, writer.given_data(quantity), step.result)])]
     return Working(steps=[Step(say("conjugate.transformed_title", quantity=Math(quantity)), body)])
 
 
@@ -140,7 +135,7 @@ def _contest(step: Contest, context: Context) -> Working:
     ]
     lines = [
         Line(letter, "=", [over(first, f"{first} + {second}")]),
-        _stated(writer, letter, step.share),
+        stated(writer, writer.given_data(letter), step.share),
         *chain(tex.conditional("P", [tex.expression(step.event)], writer.data), rows),
     ]
     return Working(steps=[Step(say("conjugate.contest_title"), [Paragraph(say("conjugate.contest")), Formula(lines)])])

@@ -14,7 +14,6 @@ from mkdocs_bayes.document import Formula, Inline, Math, Step, say
 from mkdocs_bayes.explain.conjugate.numbers import law_lines
 from mkdocs_bayes.explain.conjugate.pen import Pen, chain, factorial, over, times
 from mkdocs_bayes.explain.conjugate.writer import PROPTO, Row, Writer
-from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
 _S = TypeVar("_S", bound=ScaleUpdate)
@@ -55,7 +54,7 @@ class ScaleWriter(Writer[_S]):
 
     @property
     def integral_reason(self) -> Inline:
-        a, b, t = (symbol(self.update.sheet.index(*wanted)) for wanted in ("au", "bv", "tz"))
+        a, b, t = self.letters
         kernel = f"{t}^{{-{a} - 1}} e^{{-{b}/{t}}}" if self.is_inverse else f"{t}^{{{a} - 1}} e^{{-{b}{t}}}"
         formula = rf"\int_{{0}}^{{\infty}} {kernel}\,\mathrm{{d}}{t} = \Gamma({a})/{b}^{{{a}}}"
         return say("conjugate.gamma_integral", formula=Math(formula))
@@ -92,7 +91,7 @@ class GammaWriter(ScaleWriter[GammaUpdate]):
             reason = say("conjugate.constants_dropped", unknown=Math(pen(new)))
             return [(PROPTO, self.student_kernel(shape, gain_of(sample).weight / weight), reason)]
         if sample.family == "Exponential":
-            falling = pen.raised(pen.bracket(pen(factor * new / weight + 1)), -shape - 1)
+            falling = pen.raised(pen.bracket(f"1 + {pen(factor * new / weight)}"), -shape - 1)
             return [("=", times(pen(shape * factor / weight), falling), None)]
         ways = rf"\binom{{{pen(new + shape - 1)}}}{{{pen(new)}}}"
         sides = ((weight, shape), (factor, new))

@@ -15,7 +15,7 @@ from bayes_core.updating.conjugate.sheet import Definition, Sheet
 from bayes_core.updating.conjugate.update import Member
 from mkdocs_bayes.document import Line
 from mkdocs_bayes.explain.conjugate.pen import MOST_LISTED, Pen, ValuePen, chain, commas, over, worked_out
-from mkdocs_bayes.explain.conjugate.writer import SIM, THEREFORE, Row, Writer
+from mkdocs_bayes.explain.conjugate.writer import ROUGHLY_SIM, SIM, THEREFORE, Row, Writer
 from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
 
 
@@ -37,6 +37,10 @@ def _terms(definition: Definition, pen: ValuePen) -> list[str]:
     if definition.over == "max" or not isinstance(values, np.ndarray) or not 1 < len(values) <= MOST_LISTED:
         return []
     terms = [pen(Amount(definition.formula.form, value), PRODUCT) for value in values]
+    if not pen.is_exact:
+        # Rounded terms would make an exact sum look rounded too.
+        pen.is_exact = True
+        return []
     pieces = [terms[0], *(f"{{}}+ {term}" for term in terms[1:])]
     return [f"({pieces[0]}", *pieces[1:-1], f"{pieces[-1]})/{len(values)}"] if definition.size else pieces
 
@@ -44,18 +48,25 @@ def _terms(definition: Definition, pen: ValuePen) -> list[str]:
 def definition_lines(sheet: Sheet, tex: Typesetter) -> list[Line]:
     lines = []
     for each in sheet.definitions:
-        if each.over == "count" or each.symbol.outcome == each.symbol.expression:
-            continue
+        left, value = Pen(tex)(each.symbol), each.symbol.outcome
         pen = (ValuePen if each.over else Pen)(tex, sheet.values)
-        filled = _terms(each, pen) if isinstance(pen, ValuePen) else formula_of(each, pen)
-        lines += worked_out(Pen(tex)(each.symbol), [], filled, pen, each.symbol.outcome)
+        if isinstance(each.symbol.value, np.ndarray):
+            lines.append(worked_out(left, [_listed(each.symbol.value, pen := ValuePen(tex))], pen, None))
+        elif each.over != "count" and value != each.symbol.expression:
+            filled = _terms(each, pen) if isinstance(pen, ValuePen) else formula_of(each, pen)
+            if filled != formula_of(each, Pen(tex)):
+                lines.append(worked_out(left, filled, pen, value, is_answer=False))
     return lines
+
+
+def _listed(values: Any, pen: ValuePen) -> str:
+    return f"({', '.join(pen.items(values))})"
 
 
 def givens(sheet: Sheet, tex: Typesetter, earlier: Iterable[str] = ()) -> list[Line]:
     """What the symbols stand for that no formula defines. The author's own lists stand in the model already."""
     skipped = {*earlier, *names_in(*(each.symbol.expression for each in sheet.definitions if each.over != "count"))}
-    stated = []
+    pieces = []
     for name, value in sheet.values.items():
         pen = ValuePen(tex)
         if name in skipped:
@@ -63,17 +74,26 @@ def givens(sheet: Sheet, tex: Typesetter, earlier: Iterable[str] = ()) -> list[L
         if isinstance(value, Real):
             shown = pen.number(value)
         elif isinstance(value, np.ndarray) and name not in sheet.model.constants and name not in sheet.model.data:
-            shown = f"({', '.join(pen.items(value))})"
+            shown = _listed(value, pen)
         else:
             continue
-        stated.append(f"{symbol(name)} {'=' if pen.is_exact else APPROX} {shown}")
-    return [Line("", "", commas(stated))] if stated else []
+        pieces.append(f"{symbol(name)} {'=' if pen.is_exact else APPROX} {shown}")
+    return [Line("", "", commas(pieces))] if pieces else []
+
+
+def stated(writer: Writer[Any], subject: str, member: Member) -> Line:
+    """A distribution with its parameters worked out."""
+    pen = ValuePen(writer.tex)
+    law = pen.law(member)
+    return Line(subject, SIM if pen.is_exact else ROUGHLY_SIM, law)
 
 
 def law_lines(
     writer: Writer[Any], subject: str, member: Member, sheet: Sheet, *, concludes: bool = False
 ) -> list[Line]:
     """A distribution in symbols if it `concludes` an argument, then with the numbers put in, then worked out."""
+    if member.family == "Categorical":
+        return [stated(writer, subject, member)]
     pen, last = Pen(writer.tex, sheet.values), ValuePen(writer.tex, sheet.values)
     filled, result = writer.filled_law(member, pen), last.law(member)
     rows: list[Row] = [("=", writer.pen.law(member), None)] if concludes or not (filled and pen.is_exact) else []
@@ -85,4 +105,4 @@ def law_lines(
 
 def evidence_lines(writer: Writer[Any], left: str) -> list[Line]:
     filled, pen = writer.evidence_with_numbers()
-    return worked_out(left, [], filled, pen, writer.update.evidence)
+    return [worked_out(left, filled, pen, writer.update.evidence)]

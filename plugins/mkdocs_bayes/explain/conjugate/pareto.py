@@ -10,7 +10,6 @@ from bayes_core.updating.conjugate.update import Member
 from mkdocs_bayes.document import Inline, Math, say
 from mkdocs_bayes.explain.conjugate.pen import Pen, over, times
 from mkdocs_bayes.explain.conjugate.writer import Writer
-from mkdocs_bayes.explain.typeset import symbol
 
 
 class ParetoWriter(Writer[ParetoUpdate]):
@@ -38,5 +37,5 @@ class ParetoWriter(Writer[ParetoUpdate]):
 
     @property
     def integral_reason(self) -> Inline:
-        a, b, t = (symbol(self.update.sheet.index(*wanted)) for wanted in ("au", "bv", "tz"))
+        a, b, t = self.letters
         return Math(rf"\int_{{{b}}}^{{\infty}} {t}^{{-{a} - 1}}\,\mathrm{{d}}{t} = 1/({a}\,{b}^{{{a}}})")

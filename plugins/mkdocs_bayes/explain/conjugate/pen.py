@@ -16,7 +16,7 @@ from bayes_core.spelling import ATOM, OR, POWER, PRODUCT, SUM, Speller
 from bayes_core.updating.conjugate.amounts import Amount
 from bayes_core.updating.conjugate.update import Member
 from mkdocs_bayes.document import Inline, Line
-from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, fraction, symbol
 
 MOST_LISTED = 8
 
@@ -61,19 +61,21 @@ class Pen(Typesetter):
         self.is_exact &= is_exact
         return tex
 
-    def _spelled(self, node: Expr) -> tuple[str, int]:
+    def spelled(self, node: Expr) -> tuple[str, int]:
         if isinstance(node, Name):
             if isinstance(value := self.values.get(node.name), Real):
                 return self._numeral(value)
             if node.name not in self._symbols:
                 self._symbols[node.name] = symbol(node.name)
             return self._symbols[node.name], ATOM
-        if isinstance(node, Number) and not node.written:
+        if isinstance(node, Number) and "." not in node.written:
             if node.value.denominator == 1 and 0 <= node.value.numerator < 1000:
                 return str(node.value.numerator), ATOM
-            if self._is_flat and node.value.denominator < 10:
+            if self._is_flat and ("/" in node.written or not node.written) and 1 < node.value.denominator < 1000:
                 return str(node.value), SUM if node.value < 0 else PRODUCT
-        return super()._spelled(node)
+            if not node.written and node.value == Fraction(1, 2):
+                return fraction(node.value), PRODUCT
+        return super().spelled(node)
 
     def _numeral(self, value: Real) -> tuple[str, int]:
         tex = self.number(value)
@@ -89,7 +91,7 @@ class ValuePen(Pen):
     """Writes an amount as what it comes to."""
 
     def __call__(self, amount: Amount, least: int = OR) -> str:
-        if amount.is_number:
+        if isinstance(amount.value, Real):
             tex, binding = self._numeral(amount.value)
             return self.bracket(tex) if binding < least else tex
         if isinstance(amount.value, np.ndarray):
@@ -99,7 +101,13 @@ class ValuePen(Pen):
     def _shown(self, amount: Amount) -> Any:
         return amount.outcome
 
-    def items(self, values: Sequence[Any]) -> list[str]:
+    def law(self, member: Member) -> list[str]:
+        if not any(isinstance(each.value, np.ndarray) for each in member.parameters.values()):
+            return super().law(member)
+        parts = (part for each in member.parameters.values() for part in self.items(np.atleast_1d(each.value)))
+        return [rf"\mathrm{{{member.family}}}({', '.join(parts)})"]
+
+    def items(self, values: Any) -> list[str]:
         """A long list keeps its ends."""
         if len(values) > MOST_LISTED:
             return [*self.items(values[:3]), r"\ldots", *self.items(values[-1:])]
@@ -142,22 +150,27 @@ def chain(left: str, rows: Iterable[tuple[str, Sequence[str], Inline | None]]) -
     return lines
 
 
-def worked_out(left: str, symbolic: Sequence[str], filled: Sequence[str], pen: Pen, value: Any) -> list[Line]:
-    """Formula, numbers put in by `pen`, result. Once a number has been rounded, nothing after it is equal."""
-    rows = [("=", each) for each in (symbolic,) if each] + [
-        ("=" if pen.is_exact else APPROX, each) for each in (filled,) if each
-    ]
+def results(pen: Pen, value: Real, *, is_answer: bool = True) -> list[tuple[str, str]]:
+    """How a value ends a line that `pen` has written. Once a number has been rounded, nothing after it is equal."""
+    if not pen.is_exact:
+        return [(APPROX, pen.decimal(value)[0])]
+    tex, is_exact = pen.written(value)
+    return pen.equals(value) if is_answer or r"\frac" in tex else [("=" if is_exact else APPROX, tex)]
+
+
+def continued(forms: Sequence[tuple[str, Sequence[str]]]) -> tuple[str, list[str]]:
+    """Short equal things on one line, as its relation and its pieces."""
+    (relation, pieces), *rest = ((line.relation, line.pieces) for line in chain("", ((*form, None) for form in forms)))
+    more = (each for sign, (first, *others) in rest for each in (f"{{}}{sign} {first}", *others))
+    return relation, [*map(str, pieces), *map(str, more)]
+
+
+def worked_out(left: str, filled: Sequence[str], pen: Pen, value: Any, *, is_answer: bool = True) -> Line:
+    """A formula with the numbers that `pen` put in, and what it comes to."""
+    relation = "=" if pen.is_exact else APPROX
+    forms = [(relation, filled)] if filled else []
     if isinstance(value, Real):
-        forms = pen.equals(value) if pen.is_exact else [(APPROX, pen.decimal(value)[0])]
-        rows += [(relation, [tex]) for relation, tex in forms]
-    elif value is not None:
-        rows.append(("=" if pen.is_exact else APPROX, pen.summands(value)))
-    lines = chain(left, ((relation, pieces, None) for relation, pieces in rows))
-    if not isinstance(value, Real):
-        return lines
-    # Short results follow on the same line.
-    return [Line(left, lines[0].relation, [*lines[0].pieces, *(p for line in lines[1:] for p in _continued(line))])]
-
-
-def _continued(line: Line) -> list[Any]:
-    return [f"{{}}{line.relation} {line.pieces[0]}", *line.pieces[1:]]
+        forms += [(sign, [tex]) for sign, tex in results(pen, value, is_answer=is_answer)]
+    elif isinstance(value, Expr):
+        forms.append((relation, pen.summands(value)))
+    return Line(left, *continued(forms))

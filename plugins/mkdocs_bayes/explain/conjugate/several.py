@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from bayes_core import reals
 from bayes_core.rounding import Real
-from bayes_core.updating.conjugate.groups import Alongside
+from bayes_core.updating.conjugate.groups import Alongside, EvidencesMultiplied
 from bayes_core.updating.conjugate.posterior import Blended, EvidenceRead, Reweighed, Updated
 from bayes_core.updating.conjugate.update import Member
 from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, Table, say
 from mkdocs_bayes.explain.conjugate.numbers import evidence_lines
-from mkdocs_bayes.explain.conjugate.pen import Pen, ValuePen, over, worked_out
+from mkdocs_bayes.explain.conjugate.pen import Pen, ValuePen, over, times, worked_out
 from mkdocs_bayes.explain.conjugate.stages import in_symbols, prediction_blocks, writer_for
 from mkdocs_bayes.explain.conjugate.writer import ROUGHLY_SIM, SIM
 from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
@@ -70,6 +70,7 @@ def _reweighed(step: Reweighed, context: Context) -> Working:
         weights,
         Formula([result]),
     ]
+    context.shown.add((step, context.query))
     steps = [Paragraph(say("conjugate.method_mixture")), *in_symbols(writer, context)]
     return Working(steps=[*steps, Step(say("conjugate.reweigh_title"), body)])
 
@@ -91,6 +92,8 @@ def _blended(step: Blended, context: Context) -> Working:
 @explain.register
 def _evidence_read(step: EvidenceRead, context: Context) -> Working:
     source = step.source
+    if not context.first_time((source, context.query)):
+        return Working()
     writer = writer_for(source.parts[0] if isinstance(source, Reweighed) else source, context)
     left = writer.p(writer.data)
     if isinstance(source, Reweighed):
@@ -98,7 +101,7 @@ def _evidence_read(step: EvidenceRead, context: Context) -> Working:
         first, *rest = (
             rf"{pen.number(a)} \cdot {pen.number(b)}" for a, b in zip(source.before, source.evidences, strict=True)
         )
-        lines = worked_out(left, [], [first, *(f"{{}}+ {term}" for term in rest)], pen, source.evidence)
+        lines = [worked_out(left, [first, *(f"{{}}+ {term}" for term in rest)], pen, source.evidence)]
     else:
         lines = evidence_lines(writer, left)
     return Working(steps=[Paragraph(say("conjugate.evidence_read")), Formula(lines)])
@@ -119,3 +122,12 @@ def _alongside(step: Alongside, context: Context) -> Working:
     opening = say("conjugate.method_groups", name=Math(symbol(step.name)), first=Math(symbol(updates[0].variable.name)))
     first = explain(Updated(updates[0]), context).steps
     return Working(steps=[Paragraph(opening), *first, Step(say("conjugate.groups_title"), [table])])
+
+
+@explain.register
+def _evidences_multiplied(step: EvidencesMultiplied, context: Context) -> Working:
+    pen = ValuePen(context.tex)
+    line = worked_out(
+        context.tex.conditional("p", map(symbol, step.observed)), times(*pen.items(step.factors)), pen, step.value
+    )
+    return Working(steps=[Paragraph(say("conjugate.evidence_of_groups")), Formula([line])])

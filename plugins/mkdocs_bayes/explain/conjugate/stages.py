@@ -15,7 +15,7 @@ from bayes_core.updating.conjugate.normal_mean import NormalMeanUpdate
 from bayes_core.updating.conjugate.pareto import ParetoUpdate
 from bayes_core.updating.conjugate.posterior import NextTrial, Updated
 from bayes_core.updating.conjugate.update import Prediction, Update
-from mkdocs_bayes.document import Block, Details, Formula, Inline, Joined, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.document import Block, Details, Formula, Inline, Joined, Line, Math, Paragraph, Step, listed, say
 from mkdocs_bayes.explain.conjugate.beta import BetaWriter
 from mkdocs_bayes.explain.conjugate.dirichlet import DirichletWriter
 from mkdocs_bayes.explain.conjugate.gamma import GammaWriter
@@ -79,7 +79,9 @@ def _symbolic_steps(writer: Writer[Any]) -> list[Block]:
         ]
     else:
         prior.append(Paragraph(say("conjugate.improper")))
-        posterior += [*later, *([] if update.is_known else [Paragraph(say("conjugate.proper_if"))])]
+        posterior += later
+        if conditions := [f"{pen.expression(each.outcome)} > 0" for each in update.conditions]:
+            posterior.append(Paragraph(say("conjugate.proper_if", conditions=listed(map(Math, conditions)))))
     return [
         Step(say("conjugate.prior_title"), prior),
         Step(say("conjugate.likelihood_title"), likelihood),
@@ -107,15 +109,20 @@ def _updated(step: Updated, context: Context) -> Working:
     update = step.update
     writer = writer_for(update, context)
     steps = in_symbols(writer, context)
-    if stated := givens(update.sheet, context.tex):
-        lines = definition_lines(update.sheet, context.tex)
-        if update.proper and (update.is_known or update.evidence is None):
+    # If this very question asks for the evidence, it has been seen.
+    context.shown.add((update, context.query))
+    stated, lines = givens(update.sheet, context.tex), definition_lines(update.sheet, context.tex)
+    if stated or lines or update.is_known:
+        if update.proper and update.is_known:
             lines += evidence_lines(writer, writer.p(writer.data))
-        lines += [
-            line for subject, member in writer.results() for line in law_lines(writer, subject, member, update.sheet)
-        ]
-        steps.append(Step(say("conjugate.numbers_title"), [Formula(stated), Formula(lines)]))
+        for subject, member in writer.results():
+            lines += law_lines(writer, subject, member, update.sheet)
+        steps.append(Step(say("conjugate.numbers_title"), _formulas(stated, lines)))
     return Working(steps=steps)
+
+
+def _formulas(*groups: list[Line]) -> list[Block]:
+    return [Formula(lines) for lines in groups if lines]
 
 
 def prediction_blocks(step: Prediction, context: Context) -> tuple[list[Block], Writer[Any]]:
@@ -137,10 +144,8 @@ def _prediction(step: Prediction, context: Context) -> Working:
     blocks, writer = prediction_blocks(step, context)
     new = symbol(step.sample.names[0])
     stated = givens(step.sheet, context.tex, step.update.sheet.values if writer.data else ())
-    if numbers := stated + definition_lines(step.sheet, context.tex):
-        blocks += [Formula([line]) for line in numbers[:1]] + [Formula(numbers[1:])] * (len(numbers) > 1)
-    is_plain = step.result.family == "Categorical"
-    blocks.append(Formula(law_lines(writer, writer.given_data(new), step.result, step.sheet, concludes=not is_plain)))
+    law = law_lines(writer, writer.given_data(new), step.result, step.sheet, concludes=True)
+    blocks += _formulas(stated, definition_lines(step.sheet, context.tex) + law)
     title = say("conjugate.predictive_title" if writer.data else "conjugate.prior_predictive_title")
     return Working(steps=[Step(title, blocks)])
 

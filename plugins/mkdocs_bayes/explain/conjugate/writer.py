@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from bayes_core.expressions import Index, Name
@@ -83,6 +84,11 @@ class Writer(ABC, Generic[_U]):
     def simplified(self) -> list[Row]:
         """Further lines of the evidence."""
         return []
+
+    @cached_property
+    def letters(self) -> list[str]:
+        """Two parameters and a variable of integration, for the general rules that reasons quote."""
+        return [symbol(self.update.sheet.index(*wanted)) for wanted in ("au", "bv", "tz")]
 
     def p(self, subject: Sequence[str], given: Sequence[str] = ()) -> str:
         return self.tex.conditional("p", subject, given)
