@@ -11,7 +11,7 @@ from bayes_core.answer import Span, Step, conclusion_of
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError, NotationError
 from bayes_core.expressions import Compare, Expr, Is, Name, Not, Number, State
 from bayes_core.graph import Graph
-from bayes_core.model import Kernel, Model
+from bayes_core.model import Kernel
 from bayes_core.questions import BayesFactor, Event, Fixed, Probability, Term, Terms
 from bayes_core.rounding import Real
 from bayes_core.series import Series
@@ -21,7 +21,7 @@ from bayes_core.updating.events import all_of, region_of
 from bayes_core.updating.inquiry import Condition, Inquiry
 from bayes_core.updating.likelihood import is_discrete
 from bayes_core.updating.portraits import Portrait, portraits_of
-from bayes_core.updating.setting import random_names, variables_in
+from bayes_core.updating.setting import derived_name, random_names, variables_in
 from bayes_core.updating.steps import Aside, Composed, Concluded, Odds
 
 Steps = tuple[Step, ...]
@@ -101,7 +101,7 @@ def _event_steps(inquiry: Inquiry, condition: Condition, typed: Expr) -> Steps:
         if region := region_of(event, names, model.constants):
             shaded = tuple(Span(*stretch.closed()) for stretch in region.stretches)
             pictures = portraits_of(
-                posterior, Portrait(posterior, _called(model, region.quantity), region.quantity, shaded)
+                posterior, Portrait(posterior, derived_name(model, region.quantity), region.quantity, shaded)
             )
         else:
             pictures = (
@@ -110,10 +110,6 @@ def _event_steps(inquiry: Inquiry, condition: Condition, typed: Expr) -> Steps:
                 else Portrait(posterior, Name(names[0]), Name(names[0])),
             )
     return (*posterior.steps_for(event), *found.steps, *pictures, Concluded(found.value))
-
-
-def _called(model: Model, quantity: Expr) -> Expr:
-    return next((Name(name) for name, definition in model.derived.items() if definition == quantity), quantity)
 
 
 def _evidence_steps(inquiry: Inquiry, condition: Condition, data: Sequence[Fixed], is_density: bool) -> Steps:

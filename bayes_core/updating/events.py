@@ -46,8 +46,9 @@ class Stretch(NamedTuple):
     def closed(self) -> tuple[float, float]:
         """Ends that belong to it, as near to its own as floats allow."""
         low, high = float(self.low), float(self.high)
-        return low if self.has_low else math.nextafter(low, math.inf), high if self.has_high else math.nextafter(
-            high, -math.inf
+        return (
+            low if self.has_low or math.isinf(low) else math.nextafter(low, math.inf),
+            high if self.has_high or math.isinf(high) else math.nextafter(high, -math.inf),
         )
 
 

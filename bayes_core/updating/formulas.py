@@ -13,26 +13,26 @@ Feature = Literal["E", "Var", "mode"]
 # In postfix, with each parameter's letter. A mode's formula holds where the peak lies inside the support.
 _FORMULAS: Mapping[str, tuple[Mapping[str, str], Mapping[Feature, str]]] = {
     "Beta": (
-        {"alpha": "α", "beta": "β"},
-        {"E": "α α β + /", "Var": "α β * α β + 2 ^ α β + 1 + * /", "mode": "α 1 - α β + 2 - /"},
+        {"alpha": "a", "beta": "b"},
+        {"E": "a a b + /", "Var": "a b * a b + 2 ^ a b + 1 + * /", "mode": "a 1 - a b + 2 - /"},
     ),
-    "Gamma": ({"shape": "α", "rate": "β"}, {"E": "α β /", "Var": "α β 2 ^ /", "mode": "α 1 - β /"}),
+    "Gamma": ({"shape": "a", "rate": "b"}, {"E": "a b /", "Var": "a b 2 ^ /", "mode": "a 1 - b /"}),
     "InverseGamma": (
-        {"shape": "α", "scale": "β"},
-        {"E": "β α 1 - /", "Var": "β 2 ^ α 1 - 2 ^ α 2 - * /", "mode": "β α 1 + /"},
+        {"shape": "a", "scale": "b"},
+        {"E": "b a 1 - /", "Var": "b 2 ^ a 1 - 2 ^ a 2 - * /", "mode": "b a 1 + /"},
     ),
     "Exponential": ({"rate": "λ"}, {"E": "1 λ /", "Var": "1 λ 2 ^ /"}),
     "Uniform": ({"low": "a", "high": "b"}, {"E": "a b + 2 /", "Var": "b a - 2 ^ 12 /"}),
     "Normal": ({"mean": "m", "var": "v"}, {"E": "m", "Var": "v", "mode": "m"}),
     "StudentT": ({"df": "ν", "loc": "m", "scale": "s"}, {"E": "m", "Var": "s 2 ^ ν * ν 2 - /", "mode": "m"}),
     "Pareto": (
-        {"shape": "α", "minimum": "m"},
-        {"E": "α m * α 1 - /", "Var": "α m 2 ^ * α 1 - 2 ^ α 2 - * /", "mode": "m"},
+        {"shape": "a", "minimum": "m"},
+        {"E": "a m * a 1 - /", "Var": "a m 2 ^ * a 1 - 2 ^ a 2 - * /", "mode": "m"},
     ),
     "Binomial": ({"n": "n", "p": "p"}, {"E": "n p *", "Var": "n p * 1 p - *"}),
     "Poisson": ({"rate": "λ"}, {"E": "λ", "Var": "λ"}),
     "NegativeBinomial": ({"r": "r", "p": "p"}, {"E": "r 1 p - * p /", "Var": "r 1 p - * p 2 ^ /"}),
-    "BetaBinomial": ({"n": "n", "alpha": "α", "beta": "β"}, {"E": "n α * α β + /"}),
+    "BetaBinomial": ({"n": "n", "alpha": "a", "beta": "b"}, {"E": "n a * a b + /"}),
 }
 _OPERATORS: Mapping[str, Operator] = {"+": "+", "-": "-", "*": "*", "/": "/", "^": "^"}
 

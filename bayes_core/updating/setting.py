@@ -52,6 +52,13 @@ def random_names(model: Model, *expressions: Expr) -> tuple[str, ...]:
     return tuple(name for name in names_in(*expressions) if owner(model, name))
 
 
+def derived_name(model: Model, quantity: Expr) -> Expr:
+    """The author's name for a quantity that has been written out, if it has one."""
+    if isinstance(quantity, Name):
+        return quantity
+    return next((Name(name) for name, definition in model.derived.items() if definition == quantity), quantity)
+
+
 def symbols_in(model: Model) -> tuple[str, ...]:
     """The symbols that the variables' laws, plates and data use."""
     if not model.symbols:

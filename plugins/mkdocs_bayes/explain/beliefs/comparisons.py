@@ -91,12 +91,14 @@ def _prior(prior: Distribution | Mixture, tex: Typesetter) -> Math:
 
 @explain.register
 def _rivalry(step: Rivalry, context: Context) -> Working:
-    tex, query, heading = context.tex, context.query, say("plots.prior")
+    tex, query, heading = context.tex, context.query, say("statistics.prior")
     labels = [_prior(rival.prior, tex) for rival in step.rivals]
     steps: list[Block] = []
     for label, rival in zip(labels, step.rivals, strict=True):
         if body := working_of(rival.steps, query, context):
             steps.append(Details(Math(rf"{symbol(step.name)} \sim {label.tex}"), body))
+    if steps and context.first_time("each prior"):
+        steps.insert(0, Paragraph(say("comparisons.each_prior")))
     rows = [(label, query, rival.steps) for label, rival in zip(labels, step.rivals, strict=True)]
     result, summary, plot = _answers([heading, Math(tex.query(query))], rows, tex), list[Block](), list[Block]()
     portraits = [portrait for rival in step.rivals if (portrait := _portrait_in(rival.steps))]
@@ -108,8 +110,8 @@ def _rivalry(step: Rivalry, context: Context) -> Working:
         plot = [
             replace(figure, caption=caption)
             for each, key, caption in (
-                (priors, "plots.rival_priors", heading),
-                (labelled, "plots.rivals", kind_of(portraits[0])),
+                (priors, "plots.rival_priors", say("comparisons.priors")),
+                (labelled, "plots.rivals", say("comparisons.under_each", kind=kind_of(portraits[0]))),
             )
             for figure in _overlaid(portraits[0], each, key, context)
         ]

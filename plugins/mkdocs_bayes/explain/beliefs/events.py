@@ -104,7 +104,7 @@ def _averaged(step: Averaged, context: Context) -> Working:
         return Working()
     pieces = [
         rf"\sum_{{{','.join(over)}}} {of(context, 'P', *over)}",
-        r"\," + of(context, function, step.asked, also=over),
+        r"{}\cdot " + of(context, function, step.asked, also=over),
     ]
     lines = [Line(left, "=", pieces)]
     if 0 < len(step.values) <= MOST_TERMS:
@@ -133,7 +133,7 @@ def _contest(step: Contest, context: Context) -> Working:
     factors = []
     for other, is_below, bound in step.others:
         cdf = f"F_{{{tex.expression(other)}}}({tex.expression(bound)})"
-        factors.append(rf"\,{cdf}" if is_below else rf"\,(1 - {cdf})")
+        factors.append(rf"{{}}\cdot {cdf}" if is_below else rf"{{}}\cdot (1 - {cdf})")
     pieces = [rf"\int {of(context, 'p', leader)}", *factors, rf"\,\mathrm{{d}}{leader}"]
     lines = [Line(of(context, "P", step.event), "=", pieces, say("events.cdfs", cdf=Math("F"))), worth(tex, step.value)]
     body: list[Block] = [Paragraph(say("events.contest", leader=Math(leader))), Formula(lines)]

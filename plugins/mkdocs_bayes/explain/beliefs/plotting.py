@@ -8,6 +8,7 @@ from typing import TypeGuard
 
 import numpy as np
 
+from bayes_core.updating.distributions import Density
 from bayes_core.updating.finite import Finite
 from bayes_core.updating.univariate import Floats, Univariate
 from mkdocs_bayes.document import Inline
@@ -16,7 +17,8 @@ from mkdocs_bayes.figures import Axis, Columns, Curve, Plot, Role
 Range = tuple[float, float]
 _TAIL = 0.002
 # A heavy tail is followed only so many interquartile ranges out.
-_REACH = 5
+_REACH = 4
+_FEW = 25
 _MOST_COLUMNS = 400
 # The narrowest curve keeps about this share of the axis.
 _LEAST_SHARE = 1 / 5
@@ -24,15 +26,21 @@ _LEAST_SHARE = 1 / 5
 
 def bulk(distribution: Univariate) -> Range:
     """Where nearly all the mass lies."""
-    low, lower, upper, high = (float(distribution.quantile(level)) for level in (_TAIL, 0.25, 0.75, 1 - _TAIL))
-    reach = _REACH * (upper - lower) + 12 * distribution.discrete
-    if isinstance(distribution, Finite) and len(distribution.positions) <= 30:
+    if isinstance(distribution, Finite) and len(distribution.positions) <= _FEW:
         return float(distribution.positions[0]), float(distribution.positions[-1])
-    if low >= lower - reach and high <= upper + reach:
-        return low, high
-    # A distant part of a mixture is no tail.
-    low = max(low, min(lower - reach, float(distribution.quantile(0.1)) - reach / 2))
-    return low, min(high, max(upper + reach, float(distribution.quantile(0.9)) + reach / 2))
+    low, lower, upper, high = sketched(distribution, (_TAIL, 0.25, 0.75, 1 - _TAIL))
+    reach = _REACH * (upper - lower) + _FEW * distribution.discrete
+    if low < lower - reach or high > upper + reach:
+        # A distant part of a mixture is no tail, so it stays in sight.
+        first, last = sketched(distribution, (0.02, 0.98)) if distribution.landmarks() else (lower, upper)
+        low, high = max(low, min(lower - reach, first)), min(high, max(upper + reach, last))
+    return low, high
+
+
+def sketched(distribution: Univariate, levels: Sequence[float]) -> list[float]:
+    if isinstance(distribution, Density):
+        return list(distribution.quantiles(np.array(levels)).tolist())
+    return [float(distribution.quantile(level)) for level in levels]
 
 
 def axis_for(label: Inline, main: Sequence[Range], beside: Sequence[Range], support: Range, *, whole: bool) -> Axis:

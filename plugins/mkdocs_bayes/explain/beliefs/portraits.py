@@ -25,8 +25,8 @@ from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot
 _MOST_BARS = 20
 
 
-def kind_of(portrait: Portrait) -> Phrase:
-    return say("plots." + portrait.kind.replace(" ", "_"))
+def kind_of(portrait: Portrait, topic: str = "plots") -> Phrase:
+    return say(f"{topic}." + portrait.kind.replace(" ", "_"))
 
 
 def name_of(portrait: Portrait, tex: Typesetter) -> Inline:
@@ -93,9 +93,9 @@ def _mass(tex: Typesetter, mass: Real) -> Math:
 
 
 def summary_of(step: Portrait, distribution: Univariate, tex: Typesetter) -> list[Block]:
-    columns = [(kind_of(step), Digest.of(distribution))]
+    columns = [(kind_of(step, "statistics"), Digest.of(distribution))]
     if step.prior is not None:
-        columns.insert(0, (say("plots.prior"), Digest.of(step.prior)))
+        columns.insert(0, (say("statistics.prior"), Digest.of(step.prior)))
     digests = [digest for _, digest in columns]
     rows: list[list[Inline]] = [
         [say("statistics.mean"), *(cell(tex, each.mean) for each in digests)],

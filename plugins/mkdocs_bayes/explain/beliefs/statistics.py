@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 from bayes_core.answer import NamedDistribution
 from bayes_core.expressions import Expr, Name, Number, substitute
 from bayes_core.questions import Summary
 from bayes_core.rounding import Real
-from bayes_core.spelling import ATOM
 from bayes_core.updating.finite import Finite
 from bayes_core.updating.formulas import letters_of
+from bayes_core.updating.setting import derived_name
 from bayes_core.updating.steps import Combined, Highest, Inverted, Moment, Peak, RootTaken
 from mkdocs_bayes.document import Formula, Line, Math, Paragraph, Phrase, Step, say
-from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, joined, numbers_in, of, operand, worked, worth
+from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, called, joined, numbers_in, of, operand, worked, worth
 from mkdocs_bayes.explain.typeset import APPROX, Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -49,17 +51,17 @@ def _by_formula(context: Context, left: str, named: NamedDistribution, formula: 
 
 def _by_definition(context: Context, step: Moment) -> list[Line]:
     tex, distribution = context.tex, step.distribution
-    left, quantity = of(context, step.order, step.quantity), tex.expression(step.quantity)
+    left, quantity = of(context, step.order, step.quantity), called(context, step.quantity)
     if distribution is None:
         return []
-    own = tex.expression(step.quantity, ATOM) if isinstance(step.quantity, Name) else "t"
-    mean = distribution.mean()
+    own = quantity if isinstance(derived_name(context.model, step.quantity), Name) else "t"
+    mean = distribution.mean() if step.order == "Var" else Fraction(0)
     term = own if step.order == "E" else f"({own} - {of(context, 'E', step.quantity)})^{{2}}"
     if not distribution.discrete:
         density = of(context, "p", own if own != "t" else f"{quantity}{{=}}t")
-        return [Line(left, "=", [rf"\int {term}", rf"\,{density}\,\mathrm{{d}}{own}"])]
+        return [Line(left, "=", [rf"\int {term}", rf"{{}}\cdot {density}\,\mathrm{{d}}{own}"])]
     mass = of(context, "P", own if own != "t" else f"{quantity}{{=}}t")
-    lines = [Line(left, "=", [rf"\sum_{{{own}}} {term}", rf"\,{mass}"])]
+    lines = [Line(left, "=", [rf"\sum_{{{own}}} {term}", rf"{{}}\cdot {mass}"])]
     if isinstance(distribution, Finite) and len(live := distribution.masses.nonzero()[0].tolist()) <= MOST_TERMS:
         pairs = [(distribution.value_at(k), distribution.mass_at(k)) for k in live]
         shown = [each for pair in pairs for each in pair] + [mean] * (step.order == "Var")
@@ -73,9 +75,9 @@ def _by_definition(context: Context, step: Moment) -> list[Line]:
     return lines
 
 
-def _title(step: Moment | Combined, tex: Typesetter) -> Phrase:
+def _title(step: Moment | Combined, context: Context) -> Phrase:
     key = "statistics.mean_title" if step.order == "E" else "statistics.variance_title"
-    return say(key, name=Math(tex.expression(step.quantity)))
+    return say(key, name=Math(called(context, step.quantity)))
 
 
 @explain.register
@@ -92,7 +94,7 @@ def _moment(step: Moment, context: Context) -> Working:
         lines.append(Line("" if lines else left, "=", context.tex.summands(step.value)))
     elif isinstance(step.value, Real):
         lines.append(worth(context.tex, step.value, "" if lines else left))
-    return worked(_title(step, context.tex), *lines) if lines else Working()
+    return worked(_title(step, context), *lines) if lines else Working()
 
 
 @explain.register
@@ -112,7 +114,7 @@ def _combined(step: Combined, context: Context) -> Working:
     constants = [*(each if is_mean else each**2 for _, each in step.form.terms), *[step.form.offset] * is_mean]
     key = "statistics.linear" if is_mean else "statistics.independent" if len(step.parts) > 1 else "statistics.scaled"
     return worked(
-        _title(step, context.tex),
+        _title(step, context),
         Line(
             of(context, step.order, step.quantity),
             tex.relation(*constants),

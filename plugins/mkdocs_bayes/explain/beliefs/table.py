@@ -97,7 +97,7 @@ def _bayes_table(step: BayesTable, context: Context) -> Working:
         return Working(
             steps=[Step(say("table.prior"), [*prior, replace(table, header=[*table.header, Math(chance(names))])])]
         )
-    product = [chance(names), r"\," + chance(data, names)] if step.is_split else [chance([*names, *data])]
+    product = [chance(names), r"{}\cdot " + chance(data, names)] if step.is_split else [chance([*names, *data])]
     rule = Line(chance(names, data), "=", [rf"\frac{{{''.join(product)}}}{{{chance(data)}}}"])
     method = say("table.method_mixed" if step.continuous else "table.method", names=Math(", ".join(names)))
     steps = [Step(say("table.rule"), [Paragraph(method), Formula([rule]), *prior])]

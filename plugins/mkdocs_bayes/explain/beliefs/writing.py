@@ -11,6 +11,7 @@ from bayes_core.answer import NamedDistribution, Span
 from bayes_core.expressions import Expr
 from bayes_core.options import USUAL_PARTS, Part
 from bayes_core.rounding import Real
+from bayes_core.updating.setting import derived_name
 from mkdocs_bayes.document import Formula, Inline, Line, Math, Step
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working
@@ -30,9 +31,14 @@ def given_of(context: Context) -> list[str]:
     return context.tex.terms(context.query.given) if isinstance(context.query, q.Conditional) else []
 
 
+def called(context: Context, quantity: Expr) -> str:
+    """A derived quantity goes by the author's name for it."""
+    return context.tex.expression(derived_name(context.model, quantity))
+
+
 def of(context: Context, function: str, *subject: Expr | str, also: Sequence[str] = ()) -> str:
     """`P(subject | …)`, under whatever the question holds given."""
-    shown = (each if isinstance(each, str) else context.tex.expression(each) for each in subject)
+    shown = (each if isinstance(each, str) else called(context, each) for each in subject)
     name = function if len(function) == 1 else rf"\mathrm{{{function}}}"
     return context.tex.conditional(name, shown, [*also, *given_of(context)])
 
