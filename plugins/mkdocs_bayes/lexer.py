@@ -14,10 +14,10 @@ class BayesLexer(RegexLexer):
     aliases = ("bayes", "bayes-source")  # A fence of the second name is highlighted, and not evaluated.
     filenames = ("*.bayes",)
 
-    tokens: ClassVar = {  # type: ignore[misc]
+    tokens: ClassVar = {
         "root": [
-            (r"^(title|name|use)( *:)([^#\n]*)", bygroups(Keyword, Punctuation, String)),
-            (r"^(label)( [^:\n]*)(:)([^#\n]*)", bygroups(Keyword, Name, Punctuation, String)),
+            (r"^(title|name|use)( *:)([^#\n]*)", bygroups(Keyword, Punctuation, String)),  # type: ignore[no-untyped-call]
+            (r"^(label)( [^:\n]*)(:)([^#\n]*)", bygroups(Keyword, Name, Punctuation, String)),  # type: ignore[no-untyped-call]
             (r"^(?:show|method|order|unobserved|digits|numbers|symbols|after)(?= *:)", Keyword),
             (r"^vary(?= [^:\n]*:)|^factorize\b", Keyword),
             (r"#.*", Comment.Single),

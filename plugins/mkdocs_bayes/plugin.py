@@ -40,6 +40,8 @@ _EXTENSION = "mkdocs_bayes"
 class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     """One object lives through every rebuild of a server, and through the build of each language."""
 
+    _site: Site
+
     def __init__(self) -> None:
         self._serving = self._dirty = False
         self._cache = Cache()
@@ -86,12 +88,14 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             self._config = config
             self._cache.turn()
             self._site = Site(settings, root, self._cache)
+        _widen_search(config, settings)
         self._pages: dict[str, Page] = {}
         self._page = Page(self._site, "<text>", Path(config.docs_dir))
         self._titles: ThemeTitles | None = None
         others = (each for each in config.markdown_extensions if each != _EXTENSION)
         extensions: list[Any] = [each for each in others if not isinstance(each, HostedExtension)]
-        config.markdown_extensions = [*extensions, HostedExtension(lambda: self._page)]
+        extensions.append(HostedExtension(lambda: self._page))
+        config.markdown_extensions = extensions
 
     @event_priority(-200)  # mkdocs-static-i18n cannot handle a generated file.
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
@@ -201,6 +205,19 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
 def _i18n(config: MkDocsConfig) -> Any:
     return config.plugins.get("i18n")
+
+
+def _widen_search(config: MkDocsConfig, settings: Settings) -> None:
+    """MkDocs' own search, unlike Material's, drops every word of a script that it has not been told of."""
+    search: Any = config.plugins.get("search")
+    if search and "min_search_length" in search.config:
+        from mkdocs.contrib.search import LangOption
+
+        languages = [settings.language] if settings.language else settings.languages
+        supported = (code for code in languages if LangOption().get_lunr_supported_lang(code) == code)
+        search.config["lang"] = list(dict.fromkeys([*search.config["lang"], *supported]))
+        if "ko" in languages:
+            search.config["min_search_length"] = min(search.config["min_search_length"], 2)
 
 
 def _titles(items: Iterable[Any]) -> Iterator[str]:

@@ -6,10 +6,8 @@ import pytest
 
 from host.sites import build, fence
 
-PAGES = {
-    "index.md": "# 홈 // Home\n",
-    "lesson.md": f"# 경보 // Alarm\n\n/// ko\n## 도둑\n지진이 났다\n///\n/// en\n## Burglar\nAn earthquake\n///\n{fence()}",
-}
+PROSE = "/// ko\n## 도둑\n지진이 났다\n///\n/// en\n## Burglar\nAn earthquake\n///\n"
+PAGES = {"index.md": "# 홈 // Home\n", "lesson.md": f"# 경보 // Alarm\n\n{PROSE}{fence()}"}
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -59,11 +57,12 @@ def test_material_s_search_finds_either_language(visit):
     for word, shown in (("지진", "도둑"), ("earthquake", "Burglar")):
         page.fill(".md-search__input", "")
         page.locator(".md-search__input").press_sequentially(word)
+        page.keyboard.press("End")  # Typing Hangul sends no key event, which search waits for.
         page.wait_for_selector(f".md-search-result__item:has-text('{shown}')")
     assert page.locator(".md-search-result__item").count() == 1
 
 
-@pytest.mark.parametrize("word", ["지진이", "earthquake"])
+@pytest.mark.parametrize("word", ["도둑", "earthquake"])
 def test_the_built_in_search_finds_either_language(visit, word):
     page = visit(f"search.html?q={word}", theme={"name": "readthedocs", "highlightjs": False})
     page.wait_for_selector("#mkdocs-search-results article", timeout=10_000)

@@ -66,6 +66,12 @@ def test_other_dollars_and_brackets_are_left_alone(text):
     assert convert(text) == markdown.markdown(text, extensions=EXTENSIONS)
 
 
+def test_a_formula_keeps_its_particle_and_brackets_on_its_line():
+    html = convert("값($x$)과 $y$는 `z`")
+    assert html.count('class="bayes-glued"') == 2
+    assert text_of(html) == "값(x)과 y는 z"
+
+
 def test_a_dollar_can_be_escaped():
     assert convert("\\$x\\$") == "<p>$x$</p>"
 

@@ -27,7 +27,7 @@ class Server:
             self.process = subprocess.Popen(command, cwd=root, stdout=log, stderr=log)
 
     def shows(self, holds, page=""):
-        deadline, html = time.monotonic() + 60, ""
+        deadline, html = time.monotonic() + 30, ""
         while time.monotonic() < deadline and self.process.poll() is None:
             try:
                 with build_opener(ProxyHandler({})).open(f"http://{self.address}/{page}", timeout=30) as response:

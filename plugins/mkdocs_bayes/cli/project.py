@@ -58,7 +58,7 @@ def _yaml(text: str) -> Any:
     class Loader(yaml.SafeLoader):
         """Skips tagged values, such as !ENV and !!python/name."""
 
-    Loader.add_multi_constructor("", lambda *_: None)  # type: ignore[no-untyped-call]
+    Loader.add_multi_constructor("", lambda *_: None)
     try:
         return yaml.load(text, Loader)
     except yaml.YAMLError as error:

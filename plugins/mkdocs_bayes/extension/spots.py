@@ -14,6 +14,7 @@ from bayes_core.errors import BayesError
 from mkdocs_bayes.extension.conversion import Conversion
 from mkdocs_bayes.extension.languages import FOOTNOTES, gather_languages
 from mkdocs_bayes.extension.zensical import CONTEXT, uncached
+from mkdocs_bayes.page.fragments import Fragment
 from mkdocs_bayes.page.scan import END, START, TOKEN
 from mkdocs_bayes.page.search import wrapped
 from mkdocs_bayes.page.site import listing
@@ -22,7 +23,8 @@ from mkdocs_bayes.render.assets import inline_assets
 _LITERAL = ("code", "pre", "script", "style", "textarea")
 _STANDS_ALONE = ("block", "fault", "language", "language end")
 _TOKEN_LINE = re.compile(rf"^( *){TOKEN.pattern} *$", re.MULTILINE)
-_IN_OUTPUT = re.compile(rf"<p>{TOKEN.pattern}</p>|{TOKEN.pattern}")
+_IN_OUTPUT = re.compile(rf"<p>{TOKEN.pattern}</p>|(\(?){TOKEN.pattern}([가-힣]{{0,4}}[,.:;?!)]*)")
+_LONGEST_GLUED = 24
 
 
 def register_spots(conversion: Conversion) -> None:
@@ -120,7 +122,7 @@ def _move_backlinks(conversion: Conversion, root: Element) -> None:
 
 def _citations(conversion: Conversion, root: Element) -> dict[int, int | None]:
     """For each spot in a footnote with no block of its own, the line where that footnote is cited."""
-    cited_at = {}
+    cited_at: dict[int, int | None] = {}
     for note in root.iterfind(FOOTNOTES + "/li"):
         numbers = [int(number) for number in TOKEN.findall("".join(note.itertext()))]
         if numbers and all(conversion.spots[number].kind != "block" for number in numbers):
@@ -142,6 +144,11 @@ def _restore_attributes(conversion: Conversion, root: Element) -> None:
                 element.set(name, TOKEN.sub((lambda m: conversion.spot(m).source) if is_address else text, value))
 
 
+def _is_short_and_inline(fragment: Fragment) -> bool:
+    """What is displayed has white space for its plain text, or around it."""
+    return 0 < len(fragment.plain) <= _LONGEST_GLUED and fragment.plain == fragment.plain.strip()
+
+
 class _Fill(Postprocessor):
     def __init__(self, conversion: Conversion) -> None:
         super().__init__(conversion.md)
@@ -157,7 +164,8 @@ class _Fill(Postprocessor):
         return uncached(html, site.root) if site.used and CONTEXT in self.md.preprocessors else html
 
     def _html(self, match: re.Match[str]) -> str:
-        conversion, number = self._conversion, int(match[1] or match[2])
+        conversion, number = self._conversion, int(match[1] or match[3])
+        before, after = match[2] or "", match[4] or ""
         spot, fragment = conversion.spots[number], conversion.fragments.get(number)
         if fragment is None:
             html = code_escape(spot.source)
@@ -165,4 +173,7 @@ class _Fill(Postprocessor):
             html = fragment.plain
         else:
             html = fragment.html if conversion.alone else wrapped(fragment)
-        return f"<p>{html}</p>" if match[1] and spot.kind not in _STANDS_ALONE else html
+            if (before or after) and _is_short_and_inline(fragment):
+                # A browser would otherwise part a formula from its brackets, punctuation or particle.
+                return f'<span class="bayes-glued">{before}{html}{after}</span>'
+        return f"<p>{html}</p>" if match[1] and spot.kind not in _STANDS_ALONE else before + html + after

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bayes_core.errors import BayesError, NotationError, Place
-from mkdocs_bayes.document import Document, Inline, Notice, Section, Source
+from mkdocs_bayes.document import Document, Inline
 from mkdocs_bayes.page.blocks import Block, Blocks, EarlierFailureError, guarded
 from mkdocs_bayes.page.plain import plain_text
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.page.site import Page, listing
 from mkdocs_bayes.page.sources import Digests
+from mkdocs_bayes.render.markup import element
 
 if TYPE_CHECKING:
     from mkdocs_bayes.render.html import HtmlRenderer
@@ -117,12 +118,11 @@ class Evaluator:
         return self._cache.get((key, prefix, self._site.wording), rendered)
 
     def failure(self, spot: Spot, message: str) -> Fragment:
-        if spot.kind in ("block", "fault"):
-            notice = Document(None, [Section(None, [Notice("error", [Source(message)])])])
-            return Fragment(str(self._renderer(f"bayes-error-{spot.line}").document(notice)))
-        from markupsafe import escape
-
-        return Fragment(f'<span class="bayes-inline-error" role="alert">{escape(message)}</span>')
+        if spot.kind not in ("block", "fault"):
+            return Fragment(str(element("span", {"class": "bayes-inline-error", "role": "alert"}, message)))
+        text = element("pre", {}, element("code", {}, message))
+        notice = element("div", {"class": "bayes-notice bayes-error", "role": "alert"}, text)
+        return Fragment(str(element("div", {"class": "bayes"}, notice)))
 
     def _renderer(self, prefix: str) -> HtmlRenderer:
         from mkdocs_bayes.render.html import HtmlRenderer
