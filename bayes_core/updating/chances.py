@@ -22,7 +22,7 @@ from bayes_core.updating.inquiry import Condition, Inquiry
 from bayes_core.updating.likelihood import is_discrete
 from bayes_core.updating.portraits import Portrait, portraits_of
 from bayes_core.updating.setting import derived_name, random_names, variables_in
-from bayes_core.updating.steps import Aside, Composed, Concluded, Odds
+from bayes_core.updating.steps import Aside, Composed, Concluded, Impossible, Odds
 
 Steps = tuple[Step, ...]
 
@@ -120,7 +120,7 @@ def _evidence_steps(inquiry: Inquiry, condition: Condition, data: Sequence[Fixed
         own = inquiry.model.data
         if not condition.known and any(term.name in own and own[term.name].value == term.value for term in data):
             raise
-        return (Concluded(Fraction(0), is_density),)
+        return Impossible(), Concluded(Fraction(0), is_density)
     found = posterior.evidence()
     return (*posterior.steps, *found.steps, Concluded(found.value, is_density))
 

@@ -23,7 +23,7 @@ from bayes_core.updating.events import region_of
 from bayes_core.updating.likelihood import Chance, family_is, is_discrete
 from bayes_core.updating.rows import Rows
 from bayes_core.updating.setting import setting_of, settled, symbols_in, values_of, variables_in
-from bayes_core.updating.steps import Averaged, Restated, RowsAdded
+from bayes_core.updating.steps import Averaged, Restated, RowsAdded, Totalled
 from bayes_core.updating.table import BayesTable, bayes_table
 from bayes_core.updating.univariate import Univariate
 
@@ -73,10 +73,10 @@ class TableBelief(Belief):
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return (self.table,)
+        return (self.table.condensed(),)
 
     def evidence(self) -> Worked[Outcome]:
-        return Worked(self.table.evidence)
+        return Worked(self.table.evidence, (Totalled(),) if self.table.prior.columns else ())
 
     def _beyond(self, expression: Expr) -> tuple[str, ...]:
         return tuple(

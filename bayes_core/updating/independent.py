@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from bayes_core import reals
 from bayes_core.answer import Step
-from bayes_core.expressions import Binary, Compare, Expr, Logic, Name, Number
+from bayes_core.expressions import Binary, Compare, Expr, Logic, Name, Number, number
 from bayes_core.model import Model
 from bayes_core.rounding import Real
 from bayes_core.updating.belief import Belief, NoClosedFormError, Outcome, Worked
@@ -19,9 +19,11 @@ from bayes_core.updating.distributions import Density
 from bayes_core.updating.events import all_of
 from bayes_core.updating.finite import Finite
 from bayes_core.updating.linear import linear
+from bayes_core.updating.rescaled import Rescaled
 from bayes_core.updating.rows import Rows
 from bayes_core.updating.setting import random_names
-from bayes_core.updating.steps import Contest, Multiplied
+from bayes_core.updating.steps import Contest, Multiplied, Squared
+from bayes_core.updating.summaries import moment
 from bayes_core.updating.univariate import Univariate
 
 _LEFT_OUT = 1e-15
@@ -65,9 +67,18 @@ class Independent(Belief):
 
     def marginal(self, quantity: Expr) -> Worked[Univariate]:
         marginals, steps = self._marginals(quantity)
+        form = linear(quantity, marginals, self.model.constants)
+        if len(form.terms) == 1 and isinstance(part := form.terms[0][0], Name) and not marginals[part.name].discrete:
+            return Worked(Rescaled(marginals[part.name], form.terms[0][1], form.offset), steps)
         return Worked(self._rows(marginals).distribution(quantity), steps)
 
     def expectation(self, quantity: Expr) -> Worked[Outcome]:
+        if isinstance(quantity, Binary) and quantity.operator == "^" and quantity.right == number(2):
+            found = self.closed_marginal(quantity.left)
+            mean, variance = moment("E", quantity.left, found.value), moment("Var", quantity.left, found.value)
+            value = reals.total((variance.value, reals.product(mean.value, mean.value)))
+            squared = Squared(quantity, quantity.left, mean.value, variance.value, value)
+            return Worked(value, (*found.steps, *mean.steps, *variance.steps, squared))
         if not (isinstance(quantity, Binary) and quantity.operator == "*" and self.are_apart(quantity.children())):
             raise NoClosedFormError
         factors = quantity.children()

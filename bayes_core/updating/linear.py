@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from bayes_core.errors import ModelError
 from bayes_core.evaluation import Scalar, Scope, evaluate_scalar
-from bayes_core.expressions import Binary, Expr, Negate, Number, names_in, rewrite
+from bayes_core.expressions import Binary, Expr, Negate, Number, names_in, number, rewrite
 from bayes_core.spelling import spell
 
 ONE = Fraction(1)
@@ -45,6 +45,21 @@ class Linear:
                 total = Binary("-" if multiple < 0 else "+", total, term)
         assert total is not None
         return total
+
+
+def multiplied_out(form: Linear, random: Collection[str], constants: Scope) -> Linear:
+    """Writes out each product of two lines in one name, so that θ(1 - θ) is θ - θ²."""
+    total = Linear(offset=form.offset)
+    for part, multiple in form.terms:
+        own = Linear(((part, ONE),))
+        if isinstance(part, Binary) and part.operator == "*":
+            left, right = (linear(side, random, constants) for side in part.children())
+            if len(left.terms) == len(right.terms) == 1 and left.terms[0][0] == right.terms[0][0]:
+                (base, first), second = left.terms[0], right.terms[0][1]
+                square = Linear(((Binary("^", base, number(2)), first * second),))
+                own = right.scaled(left.offset).plus(Linear(left.terms).scaled(right.offset)).plus(square)
+        total = total.plus(own.scaled(multiple))
+    return total
 
 
 def tidied(expression: Expr) -> Expr:

@@ -28,7 +28,7 @@ from bayes_core.updating.setting import random_names, setting_of, variables_in
 from bayes_core.updating.summaries import USUAL_LEVEL, if_any
 from bayes_core.updating.univariate import Floats, Univariate
 
-Kind = Literal["prior", "posterior", "prior predictive", "posterior predictive"]
+Kind = Literal["distribution", "prior", "posterior", "prior predictive", "posterior predictive"]
 # A likelihood of more values than this lies on top of the posterior anyway.
 _MOST_VALUES_DRAWN = 2_000
 _MEAN_ARGUMENT = {"Normal": "mean", "Binomial": "p", "Poisson": "rate", "StudentT": "loc"}
@@ -73,7 +73,7 @@ class Portrait(Step):
         parents = {parent for variable in posterior.model.variables.values() for parent in variable.parents}
         if any(name in posterior.setting.future and name not in parents for name in names):
             return "posterior predictive" if is_informed else "prior predictive"
-        return "posterior" if is_informed else "prior"
+        return "posterior" if is_informed else "prior" if parents & set(names) else "distribution"
 
     @cached_property
     def distribution(self) -> Univariate | None:

@@ -20,11 +20,11 @@ from bayes_core.updating.events import region_of, shares
 from bayes_core.updating.formulas import filled, formula_of
 from bayes_core.updating.independent import Independent, numbers_of
 from bayes_core.updating.likelihood import is_discrete
-from bayes_core.updating.linear import Linear, linear, tidied
+from bayes_core.updating.linear import Linear, linear, multiplied_out, tidied
 from bayes_core.updating.methods import Methods, Part
 from bayes_core.updating.propriety import require_proper
 from bayes_core.updating.setting import independent_parts, random_names, setting_of, symbols_in, values_of, variables_in
-from bayes_core.updating.steps import Area, Combined, Moment, Order, TurnedNumerical, Unrelated
+from bayes_core.updating.steps import Area, Combined, EvidencesMultiplied, Moment, Order, TurnedNumerical, Unrelated
 from bayes_core.updating.summaries import moment
 from bayes_core.updating.univariate import Univariate
 
@@ -99,7 +99,16 @@ class Posterior(Belief):
             value = (
                 reals.product(value, each.value) if isinstance(value, Real) and isinstance(each.value, Real) else None
             )
-        return Worked(value)
+        if not isinstance(value, Real):
+            raise NoAnswerError(
+                "the evidence of several independent data sets needs numbers", hint="Ask for each on its own."
+            )
+        parts = tuple(
+            (part.setting, each.value)
+            for part, each in zip(informed, found, strict=True)
+            if isinstance(each.value, Real)
+        )
+        return Worked(value, (EvidencesMultiplied(parts, value),) if parts else ())
 
     def _closed_marginal(self, quantity: Expr) -> Worked[Univariate]:
         if (part := self.part_with(quantity)) is None:
@@ -167,8 +176,10 @@ class Posterior(Belief):
         )
         if not form.terms:
             return Worked(form.offset if order == "E" else Fraction(0))
-        pieces = [piece for piece, _ in form.terms]
         is_exact = part is None or part.method in ("stated", "closed")
+        if is_exact and order == "E":
+            form = multiplied_out(form, random_names(self.model, quantity), self.model.constants)
+        pieces = [piece for piece, _ in form.terms]
         if is_exact and pieces != [quantity] and (order == "E" or self._independent.are_apart(pieces)):
             return self._combined(order, quantity, form)
 

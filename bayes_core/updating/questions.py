@@ -26,11 +26,18 @@ from bayes_core.updating.portraits import Groups, Pair, Portrait, members_of, po
 from bayes_core.updating.posterior import Posterior
 from bayes_core.updating.rows import Rows
 from bayes_core.updating.setting import variables_in
-from bayes_core.updating.steps import Aside, Concluded, Joint, Listed
+from bayes_core.updating.steps import Aside, Concluded, Joint, Listed, Narrowed
 from bayes_core.updating.summaries import concluded, described, read_off
 
 
 def answer_steps(inquiry: Inquiry, query: q.Conditional) -> Steps:
+    steps = _steps(inquiry, query)
+    if isinstance(query, q.Summary) or (isinstance(query, q.Probability) and len(query.subject.free) == 1):
+        return (*(Narrowed(event) for event in query.given.events if inquiry.is_continuous(event)), *steps)
+    return steps
+
+
+def _steps(inquiry: Inquiry, query: q.Conditional) -> Steps:
     variables = inquiry.model.variables
     columns = {
         name: domain.states

@@ -58,6 +58,23 @@ class Unrelated(Step):
 
 
 @dataclass(frozen=True, slots=True)
+class Narrowed(Step):
+    """A range after the bar, which the prior is cut down to."""
+
+    event: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Impossible(Step):
+    """The model cannot give the value asked about."""
+
+
+@dataclass(frozen=True, slots=True)
+class Totalled(Step):
+    """The evidence is read from the foot of a Bayes table."""
+
+
+@dataclass(frozen=True, slots=True)
 class TurnedNumerical(Step):
     """The posterior has a closed form, but this quantity or event has none."""
 
@@ -126,6 +143,23 @@ class Combined(Step):
     quantity: Expr
     form: Linear
     parts: tuple[Real, ...]
+    value: Real
+
+
+@dataclass(frozen=True, eq=False)
+class Squared(Step):
+    """The mean of a square is the variance plus the square of the mean."""
+
+    square: Expr
+    base: Expr
+    mean: Real
+    variance: Real
+    value: Real
+
+
+@dataclass(frozen=True, eq=False)
+class EvidencesMultiplied(Step):
+    parts: tuple[tuple[Setting, Real], ...]
     value: Real
 
 

@@ -60,7 +60,7 @@ class BayesTable(Step):
     def factors_at(self, row: int) -> list[tuple[Fraction, int]]:
         """The row's likelihood as fractions and their powers, if it is no more than that."""
         model, scope = self.setting.model, self.prior.scope(row)
-        if self.continuous or self.likelihood_at(row) == 0:
+        if self.continuous or self.events or self.likelihood_at(row) == 0:
             return []
         found = []
         for name in model.data:
@@ -69,6 +69,21 @@ class BayesTable(Step):
                     return []
                 found.append((factor, count))
         return found
+
+    def condensed(self) -> BayesTable:
+        """An outcome that is only known to lie in a range is summed out, so that the range is the datum."""
+        variables = self.setting.model.variables
+        parents = {
+            parent for name in variables if name not in self.setting.future for parent in variables[name].parents
+        }
+        kept = [name for name in self.prior.names if name in parents or not variables[name].parents]
+        if self.continuous or not self.events or not self.is_split or len(kept) == len(self.prior.names):
+            return self
+        prior, posterior = self.prior.marginal(kept), self.posterior.marginal(kept)
+        logs, exact = posterior.log_weights + to_log(self.evidence) - prior.log_weights, None
+        if prior.exact and posterior.exact and isinstance(self.evidence, Fraction):
+            exact = [after * self.evidence / before for before, after in zip(prior.exact, posterior.exact, strict=True)]
+        return replace(self, prior=prior, posterior=posterior, log_likelihoods=logs, likelihoods=exact)
 
     def product_at(self, row: int) -> Real:
         return reals.product(self.prior.weight_at(row), self.likelihood_at(row))

@@ -13,12 +13,12 @@ from bayes_core.rounding import Real
 from bayes_core.updating.finite import Finite
 from bayes_core.updating.portraits import Groups, Pair, Portrait, Progress
 from bayes_core.updating.steps import Derived, Listed, Rivalry
-from bayes_core.updating.summaries import Digest, if_any
+from bayes_core.updating.summaries import USUAL_LEVEL, Digest, if_any
 from bayes_core.updating.univariate import Univariate
 from mkdocs_bayes.document import Block, Details, Figure, Inline, Joined, Math, Paragraph, Table, listed, say
 from mkdocs_bayes.explain.beliefs.framing import working_of
 from mkdocs_bayes.explain.beliefs.plotting import is_drawable, overlay
-from mkdocs_bayes.explain.beliefs.portraits import interval_heading, kind_of, name_of, state_label
+from mkdocs_bayes.explain.beliefs.portraits import kind_of, name_of, state_label
 from mkdocs_bayes.explain.beliefs.writing import NOTHING, cell, law_pieces, shows
 from mkdocs_bayes.explain.headline import in_prose
 from mkdocs_bayes.explain.statement import prior_pieces
@@ -40,7 +40,15 @@ def _digests(tex: Typesetter, heading: Inline, labelled: Labelled) -> Table:
         digest = None if distribution is None else Digest.of(distribution, with_modes=False)
         values = (digest.mean, digest.sd, digest.interval) if digest else (None, None, None)
         rows.append([label, *(cell(tex, each) for each in values)])
-    return Table([heading, say("statistics.mean"), say("statistics.sd"), interval_heading(tex)], rows)
+    return Table(
+        [
+            heading,
+            say("statistics.mean"),
+            say("statistics.sd"),
+            say("statistics.usual_range", level=f"{USUAL_LEVEL * 100}%"),
+        ],
+        rows,
+    )
 
 
 def _overlaid(

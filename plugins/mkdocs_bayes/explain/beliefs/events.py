@@ -10,9 +10,18 @@ from bayes_core import reals
 from bayes_core.expressions import Name, Not
 from bayes_core.rounding import Real
 from bayes_core.updating.events import Share
-from bayes_core.updating.steps import Area, Averaged, Composed, Contest, Multiplied, Odds, RowsAdded
+from bayes_core.updating.steps import (
+    Area,
+    Averaged,
+    Composed,
+    Contest,
+    EvidencesMultiplied,
+    Multiplied,
+    Odds,
+    RowsAdded,
+)
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Step, say
-from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, joined, of, operand, worked, worth
+from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, chained, joined, of, operand, terms_of, worked, worth
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -112,7 +121,7 @@ def _averaged(step: Averaged, context: Context) -> Working:
         lines.append(Line("", tex.relation(*step.weights, *step.values), joined("+", terms)))
     if step.value is not None:
         lines.append(worth(tex, step.value))
-    return Working(steps=[Step(say("events.averaging"), [Paragraph(say("events.averaged")), Formula(lines)])])
+    return Working(steps=[Step(say("events.averaging"), [Paragraph(say("events.averaged")), chained(lines)])])
 
 
 @explain.register
@@ -128,6 +137,19 @@ def _multiplied(step: Multiplied, context: Context) -> Working:
 
 
 @explain.register
+def _evidences(step: EvidencesMultiplied, context: Context) -> Working:
+    tex, values = context.tex, [value for _, value in step.parts]
+    factors = (of(context, "P", *tex.terms(terms_of(setting))) for setting, _ in step.parts)
+    lines = [
+        Line(tex.query(context.query), "=", joined(r"\times", factors), say("events.independent")),
+        Line("", tex.relation(*values), joined(r"\times", (operand(tex, each) for each in values))),
+    ]
+    if len(values) > MOST_TERMS:
+        return worked(say("events.product"), worth(tex, step.value, lines[0].left, lines[0].reason))
+    return worked(say("events.product"), *lines, worth(tex, step.value))
+
+
+@explain.register
 def _contest(step: Contest, context: Context) -> Working:
     tex, leader = context.tex, context.tex.expression(step.leader)
     factors = []
@@ -136,7 +158,7 @@ def _contest(step: Contest, context: Context) -> Working:
         factors.append(rf"{{}}\cdot {cdf}" if is_below else rf"{{}}\cdot (1 - {cdf})")
     pieces = [rf"\int {of(context, 'p', leader)}", *factors, rf"\,\mathrm{{d}}{leader}"]
     lines = [Line(of(context, "P", step.event), "=", pieces, say("events.cdfs", cdf=Math("F"))), worth(tex, step.value)]
-    body: list[Block] = [Paragraph(say("events.contest", leader=Math(leader))), Formula(lines)]
+    body: list[Block] = [Paragraph(say("events.contest", leader=Math(leader))), chained(lines)]
     return Working(steps=[Step(say("events.comparison"), body)])
 
 
@@ -162,7 +184,7 @@ def _composed(step: Composed, context: Context) -> Working:
         if step.rule == "factor" and step.value
         else []
     )
-    return Working([], [Step(say(title), [Formula(lines)])], [Formula(lines)] * (step.value is None), remarks)
+    return Working([], [Step(say(title), [chained(lines)])], [chained(lines)] * (step.value is None), remarks)
 
 
 def _verdict(tex: Typesetter, factor: Real, above_one: str, below_one: str) -> Paragraph:
@@ -184,4 +206,4 @@ def _odds(step: Odds, context: Context) -> Working:
         worth(tex, step.value),
     ]
     remark = _verdict(tex, step.value, "events.for_event", "events.for_opposite")
-    return Working(steps=[Step(say("events.factor"), [Formula(lines)])], remarks=[remark])
+    return Working(steps=[Step(say("events.factor"), [chained(lines)])], remarks=[remark])

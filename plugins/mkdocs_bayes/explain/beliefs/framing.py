@@ -10,7 +10,17 @@ from bayes_core.answer import NamedDistribution, Span, Step
 from bayes_core.expressions import Expr, Name
 from bayes_core.rounding import Real
 from bayes_core.updating.portraits import Groups, Pair, Portrait
-from bayes_core.updating.steps import Aside, Concluded, Derived, Restated, TurnedNumerical, Unrelated
+from bayes_core.updating.steps import (
+    Aside,
+    Concluded,
+    Derived,
+    Impossible,
+    Narrowed,
+    Restated,
+    Totalled,
+    TurnedNumerical,
+    Unrelated,
+)
 from mkdocs_bayes import document
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, listed, say
 from mkdocs_bayes.explain.beliefs.writing import given_of, law_pieces, numbers_in
@@ -45,6 +55,21 @@ def _unrelated(step: Unrelated, context: Context) -> Working:
     return Working(
         remarks=[Paragraph(say("beliefs.unrelated", names=listed(Math(symbol(each)) for each in step.names[:6])))]
     )
+
+
+@explain.register
+def _narrowed(step: Narrowed, context: Context) -> Working:
+    return Working(steps=[Paragraph(say("beliefs.narrowed", event=Math(context.tex.expression(step.event))))])
+
+
+@explain.register
+def _impossible(step: Impossible, context: Context) -> Working:
+    return Working(steps=[Paragraph(say("beliefs.impossible"))])
+
+
+@explain.register
+def _totalled(step: Totalled, context: Context) -> Working:
+    return Working(steps=[Paragraph(say("beliefs.totalled"))])
 
 
 @explain.register

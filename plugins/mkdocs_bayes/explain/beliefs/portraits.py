@@ -17,10 +17,10 @@ from bayes_core.updating.univariate import Floats, Univariate
 from mkdocs_bayes.document import Block, Figure, Formula, Inline, Math, Paragraph, Phrase, Table, listed, say
 from mkdocs_bayes.explain.beliefs.framing import distributed
 from mkdocs_bayes.explain.beliefs.plotting import Range, axis_for, bulk, is_drawable, mark_of, overlay, support_of
-from mkdocs_bayes.explain.beliefs.writing import GAP, cell, of, shortened, shows
+from mkdocs_bayes.explain.beliefs.writing import GAP, cell, is_short, of, shortened, shows
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
-from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot
+from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot, Role
 
 _MOST_BARS = 20
 
@@ -88,7 +88,7 @@ def _stated(step: Portrait, distribution: Univariate, context: Context) -> list[
 
 
 def _mass(tex: Typesetter, mass: Real) -> Math:
-    (_, first), *rest = tex.equals(mass)
+    (_, first), *rest = tex.equals(mass)[0 if is_short(mass) or tex.options.numbers == "fractions" else -1 :]
     return Math(" ".join((first, *(f"{sign} {form}" for sign, form in rest))))
 
 
@@ -101,15 +101,16 @@ def summary_of(step: Portrait, distribution: Univariate, tex: Typesetter) -> lis
         [say("statistics.mean"), *(cell(tex, each.mean) for each in digests)],
         [say("statistics.mode"), *(_modes(tex, each.modes) for each in digests)],
         [say("statistics.sd"), *(cell(tex, each.sd) for each in digests)],
-        [interval_heading(tex), *(cell(tex, each.interval) for each in digests)],
+        [_interval_heading(step), *(cell(tex, each.interval) for each in digests)],
     ]
     lacks = any(None in (each.mean, each.sd, each.interval) for each in digests)
     table = Table([name_of(step, tex), *(heading for heading, _ in columns)], rows)
     return [table, *[Paragraph(say("statistics.missing"))] * lacks]
 
 
-def interval_heading(tex: Typesetter) -> Phrase:
-    return say("statistics.usual_interval", level=f"{USUAL_LEVEL * 100}%")
+def _interval_heading(portrait: Portrait) -> Phrase:
+    is_belief = portrait.kind in ("prior", "posterior")
+    return say("statistics.usual_interval" if is_belief else "statistics.usual_range", level=f"{USUAL_LEVEL * 100}%")
 
 
 def _modes(tex: Typesetter, modes: Sequence[Real | str]) -> Inline:
@@ -148,7 +149,7 @@ def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_f
     )
     if likely and (curve := _likelihood(step, likely, axis)):
         marks.append(curve)
-    role = "prior" if step.kind == "prior" else "posterior"
+    role: Role = "prior" if step.kind == "prior" else "posterior"
     marks.append(mark_of(distribution, focus, axis, kind, role, shaded, _shaded_label(context) if shaded else None))
     low, high = (f"{end:.3g}" for end in focus)
     description = say("plots.description", kind=kind, name=name, low=low, high=high)

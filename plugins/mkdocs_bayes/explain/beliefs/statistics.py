@@ -11,9 +11,19 @@ from bayes_core.rounding import Real
 from bayes_core.updating.finite import Finite
 from bayes_core.updating.formulas import letters_of
 from bayes_core.updating.setting import derived_name
-from bayes_core.updating.steps import Combined, Highest, Inverted, Moment, Peak, RootTaken
-from mkdocs_bayes.document import Formula, Line, Math, Paragraph, Phrase, Step, say
-from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, called, joined, numbers_in, of, operand, worked, worth
+from bayes_core.updating.steps import Combined, Highest, Inverted, Moment, Peak, RootTaken, Squared
+from mkdocs_bayes.document import Line, Math, Paragraph, Phrase, Step, say
+from mkdocs_bayes.explain.beliefs.writing import (
+    MOST_TERMS,
+    called,
+    chained,
+    joined,
+    numbers_in,
+    of,
+    operand,
+    worked,
+    worth,
+)
 from mkdocs_bayes.explain.typeset import APPROX, Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -127,6 +137,19 @@ def _combined(step: Combined, context: Context) -> Working:
 
 
 @explain.register
+def _squared(step: Squared, context: Context) -> Working:
+    tex, left = context.tex, of(context, "E", step.square)
+    parts = (of(context, "Var", step.base), of(context, "E", step.base) + "^{2}")
+    numbers = (tex.number(step.variance), tex.bracket(tex.number(step.mean)) + "^{2}")
+    return worked(
+        say("statistics.mean_title", name=Math(called(context, step.square))),
+        Line(left, "=", joined("+", parts), say("statistics.square")),
+        Line("", tex.relation(step.variance, step.mean), joined("+", numbers)),
+        worth(tex, step.value),
+    )
+
+
+@explain.register
 def _root(step: RootTaken, context: Context) -> Working:
     tex, query = context.tex, context.query
     assert isinstance(query, Summary)
@@ -157,7 +180,7 @@ def _peak(step: Peak, context: Context) -> Working:
         lines.append(worth(tex, first))
     remarks = [Paragraph(say("statistics.tied", count=len(step.values)))] * (len(step.values) > 1)
     remarks += [Paragraph(say("statistics.unbounded"))] * step.unbounded
-    return Working(steps=[Step(say("statistics.mode_title"), [Formula(lines)])], remarks=remarks)
+    return Working(steps=[Step(say("statistics.mode_title"), [chained(lines)])], remarks=remarks)
 
 
 @explain.register
@@ -182,7 +205,7 @@ def _inverted(step: Inverted, context: Context) -> Working:
         title, sentence = "statistics.quantile", "statistics.least_point" if step.discrete else "statistics.point"
     else:
         title, sentence = "statistics.interval", "statistics.least_ends" if step.discrete else "statistics.ends"
-    body = [Paragraph(say(sentence, share=Math(tex.percent(step.levels[0])))), Formula(lines)]
+    body = [Paragraph(say(sentence, share=Math(tex.percent(step.levels[0])))), chained(lines)]
     return Working(steps=[Step(say(title), body)], remarks=_coverage(context, step.coverage))
 
 
@@ -204,7 +227,7 @@ def _highest(step: Highest, context: Context) -> Working:
         worth(tex, region.height, height),
         Line(within, tex.relation(region.coverage), [tex.number(region.coverage)]),
     ]
-    body = [Paragraph(say("statistics.highest_masses" if step.discrete else "statistics.highest")), Formula(lines)]
+    body = [Paragraph(say("statistics.highest_masses" if step.discrete else "statistics.highest")), chained(lines)]
     remarks = _coverage(context, region.coverage if step.discrete else None)
     if len(region.spans) > 1:
         remarks.append(Paragraph(say("statistics.pieces", count=len(region.spans))))

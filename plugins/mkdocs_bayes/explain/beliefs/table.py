@@ -33,7 +33,19 @@ from mkdocs_bayes.document import (
     say,
 )
 from mkdocs_bayes.explain.beliefs.framing import working_of
-from mkdocs_bayes.explain.beliefs.writing import GAP, MOST_TERMS, joined, of, operand, shortened, worked, worth
+from mkdocs_bayes.explain.beliefs.writing import (
+    GAP,
+    MOST_TERMS,
+    alike,
+    chained,
+    joined,
+    of,
+    operand,
+    shortened,
+    terms_of,
+    worked,
+    worth,
+)
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -47,6 +59,8 @@ def _terms(rows: Rows, row: int) -> q.Terms:
 def _listing(tex: Typesetter, rows: Rows, notable: Sequence[int], values: Callable[[int], Sequence[Real]]) -> Table:
     """A row for each hypothesis, or for the ends and the notable ones; the likeliest stands out."""
     best, shown = int(rows.log_weights.argmax()), shortened(len(rows), notable)
+    columns = zip(*(values(row) for row in shown if row is not None), strict=True)
+    numbers = zip(*(alike(tex, column) for column in columns), strict=True)
     width = len(rows.columns) + len(values(best))
     body: list[list[Inline]] = []
     for row in shown:
@@ -57,7 +71,7 @@ def _listing(tex: Typesetter, rows: Rows, notable: Sequence[int], values: Callab
             tex.state_label(name, value.label) if isinstance(value, State) else tex.expression(value)
             for name, value in rows.values_at(row).items()
         ]
-        body.append([*labels, *(Math(tex.number(each)) for each in values(row))])
+        body.append([*labels, *map(Math, next(numbers))])
     caption = say("table.shortened", count=len(rows)) if None in shown else None
     tops = (
         k for k, row in enumerate(shown) if row is not None and rows.log_weights[row] >= rows.log_weights[best] - 1e-11
@@ -81,7 +95,7 @@ def _notable(rows: Rows) -> list[int]:
 @explain.register
 def _bayes_table(step: BayesTable, context: Context) -> Working:
     tex, model, rows = context.tex, step.setting.model, step.posterior
-    known = [*(q.Fixed(name, datum.value) for name, datum in model.data.items()), *map(q.Event, step.events)]
+    known = [*terms_of(step.setting).items, *map(q.Event, step.events)]
     data, names = tex.terms(q.Terms(tuple(known))), tex.terms(q.Terms(tuple(map(q.Free, rows.names))))
     given = context.query.given if isinstance(context.query, q.Conditional) else q.Terms()
     fixed = tex.terms(q.Terms(tuple(term for term in given.fixed if term.name not in model.variables)))
@@ -106,7 +120,7 @@ def _bayes_table(step: BayesTable, context: Context) -> Working:
     if step.continuous:
         steps.append(Step(say("table.evidences"), _cases(step, q.Terms(tuple(known)), context)))
     elif step.is_split and model.data:
-        example = Formula(_likelihood_lines(step, best, chance(data, chosen), tex))
+        example = chained(_likelihood_lines(step, best, chance(data, chosen), tex))
         steps.append(Step(say("table.likelihood"), [Paragraph(say("table.example")), example]))
     top, weight = step.product_at(best), rows.weight_at(best)
     lines = [
@@ -115,7 +129,7 @@ def _bayes_table(step: BayesTable, context: Context) -> Working:
         Line(chance(chosen, data), tex.relation(top, step.evidence), [_over(tex, top, step.evidence)]),
         worth(tex, weight),
     ]
-    steps.append(Step(say("table.title"), [_table(step, tex), Paragraph(say("table.normalised")), Formula(lines)]))
+    steps.append(Step(say("table.title"), [_table(step, tex), Paragraph(say("table.normalised")), chained(lines)]))
     return Working(steps=steps)
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from bayes_core import questions as q
@@ -11,9 +13,10 @@ from bayes_core.answer import NamedDistribution, Span
 from bayes_core.expressions import Expr
 from bayes_core.options import USUAL_PARTS, Part
 from bayes_core.rounding import Real
+from bayes_core.updating.belief import Setting
 from bayes_core.updating.setting import derived_name
 from mkdocs_bayes.document import Formula, Inline, Line, Math, Step
-from mkdocs_bayes.explain.typeset import Typesetter
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, fraction
 from mkdocs_bayes.explain.working import Context, Working
 
 NOTHING = "—"
@@ -43,6 +46,10 @@ def of(context: Context, function: str, *subject: Expr | str, also: Sequence[str
     return context.tex.conditional(name, shown, [*also, *given_of(context)])
 
 
+def terms_of(setting: Setting) -> q.Terms:
+    return q.Terms(tuple(q.Fixed(name, datum.value) for name, datum in setting.model.data.items()))
+
+
 def joined(sign: str, terms: Iterable[str]) -> list[str]:
     return [term if k == 0 else f"{{}}{sign} {term}" for k, term in enumerate(terms)]
 
@@ -53,13 +60,35 @@ def operand(tex: Typesetter, value: Real) -> str:
     return written if re.fullmatch(r"[0-9.]+|\\frac\{\d+\}\{\d+\}", written) else tex.bracket(written)
 
 
+def is_short(value: Real) -> bool:
+    return isinstance(value, Fraction) and value.denominator < 1000
+
+
 def worth(tex: Typesetter, value: Real, left: str = "", reason: Inline | None = None) -> Line:
-    relation, written = tex.equals(value)[0]
+    relation, written = tex.equals(value)[0] if is_short(value) else (tex.relation(value), tex.number(value))
     return Line(left, relation, [written], reason)
 
 
+def alike(tex: Typesetter, values: Sequence[Real]) -> list[str]:
+    """A column of numbers in one style: all fractions if one must be and all can be, else all decimals."""
+    written = list(map(tex.number, values))
+    if tex.options.numbers != "auto" or not any(r"\frac" in each for each in written):
+        return written
+    fractions = [fraction(value) for value in values if isinstance(value, Fraction) and is_short(value)]
+    return fractions if len(fractions) == len(values) else [tex.decimal(value)[0] for value in values]
+
+
+def chained(lines: Sequence[Line]) -> Formula:
+    """A line is read against the one above, so what follows a rounded line is no longer equal to it."""
+    kept: list[Line] = []
+    for line in lines:
+        follows_rounding = kept and not line.left and kept[-1].relation == APPROX and line.relation == "="
+        kept.append(replace(line, relation=APPROX) if follows_rounding else line)
+    return Formula(kept)
+
+
 def worked(title: Inline, *lines: Line) -> Working:
-    return Working(steps=[Step(title, [Formula(lines)])])
+    return Working(steps=[Step(title, [chained(lines)])])
 
 
 def cell(tex: Typesetter, value: Real | Span | None) -> Inline:
