@@ -91,7 +91,7 @@ class Inquiry:
         symbols = (name for term in more if isinstance(term.value, Expr) for name in names_in(term.value))
         model = replace(model, symbols=tuple(dict.fromkeys((*model.symbols, *symbols)))) if more else model
         setting = setting_of(model, data, variables_in(model, *wanted), variables_in(model, *condition.events))
-        self.methods.require_fit(setting)
+        self.methods.require_fit(setting, self.model)
         return Posterior(setting, condition.events, self.methods)
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from bayes_core.errors import NoAnswerError, NotationError
 from bayes_core.expressions import Expr, names_in
-from bayes_core.model import Distribution, Mixture, States
+from bayes_core.model import Distribution, Mixture, Model, States
 from bayes_core.options import Options
 from bayes_core.updating.belief import Belief, NoClosedFormError, Setting
 from bayes_core.updating.discrete import Stated, TableBelief
@@ -85,15 +85,19 @@ class Methods:
 
         return Part(setting, numerical(setting, self.options.digits), "quadrature")
 
-    def require_fit(self, setting: Setting) -> None:
-        """Refuses a `method:` that does not apply to these unknowns."""
+    def require_fit(self, setting: Setting, whole: Model) -> None:
+        """Refuses a `method:` that does not apply to these unknowns of the whole model."""
         method, variables = self.options.method, setting.model.variables
         discrete = [name for name in setting.unknowns if is_discrete(variables[name])]
         if method is None or not setting.unknowns:
             return
         if method == "elimination":
             reason, fitting = "is for networks of tables, not a prior with data", "table" if discrete else "quadrature"
-        elif method == "quadrature" and len(discrete) == len(setting.unknowns):
+        elif (
+            method == "quadrature"
+            and all(is_discrete(each) or each.name in whole.data for each in whole.variables.values())
+            and discrete
+        ):
             reason, fitting = f"integrates over continuous unknowns, but {discrete[0]} is discrete", "table"
         elif method != "quadrature" and not discrete:
             reason, fitting = f"lists the values of an unknown, but {setting.unknowns[0]} is continuous", "quadrature"

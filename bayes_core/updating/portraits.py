@@ -165,10 +165,15 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Groups(Step):
-    """The members of a plate or a vector, side by side."""
+    """The members of a plate or a vector, side by side. `is_answer` where the question asks for them as a whole."""
 
     posterior: Posterior
     name: str
+    is_answer: bool = False
+
+    @property
+    def marginals(self) -> dict[str, Univariate]:
+        return {name: self.posterior.marginal(Name(name)).value for name in members_of(self.posterior.model, self.name)}
 
     @property
     def key(self) -> Hashable:

@@ -56,7 +56,7 @@ class Posterior(Belief):
         """The way to those parts that these expressions depend on."""
         used = self.parts_of(*expressions)
         idle = tuple(name for k, part in enumerate(self.parts) if k not in used for name in part.setting.observed)
-        return (*(self.parts[k].derived for k in sorted(used)), *([Unrelated(idle)] if idle else []))
+        return (*(self.parts[k].derived for k in sorted(used)), *([Unrelated(idle)] if idle and used else []))
 
     def part_with(self, *expressions: Expr) -> Part | None:
         names = variables_in(self.model, *expressions)

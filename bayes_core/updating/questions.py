@@ -25,7 +25,7 @@ from bayes_core.updating.likelihood import family_is, is_discrete
 from bayes_core.updating.portraits import Groups, Pair, Portrait, members_of, portraits_of
 from bayes_core.updating.posterior import Posterior
 from bayes_core.updating.rows import Rows
-from bayes_core.updating.setting import variables_in
+from bayes_core.updating.setting import random_names, variables_in
 from bayes_core.updating.steps import Aside, Concluded, Joint, Listed, Narrowed
 from bayes_core.updating.summaries import concluded, described, read_off
 
@@ -133,7 +133,11 @@ def _summary(inquiry: Inquiry, query: q.Summary) -> Steps:
         steps = (*found.steps, *read_off(query, found.value))
     result = conclusion_of(steps)
     shaded = tuple(each for each in result if isinstance(each, Span)) if isinstance(result, list) else ()
-    pictures = portraits_of(posterior, Portrait(posterior, query.quantity, quantity, shaded))
+    shown, names = query.quantity, random_names(posterior.model, quantity)
+    if query.statistic == "E" and len(names) == 1 and not isinstance(shown, Name):
+        # The mean of an unnamed function of θ is a fact about θ.
+        shown = quantity = Name(names[0])
+    pictures = portraits_of(posterior, Portrait(posterior, shown, quantity, shaded))
     return (*posterior.steps_for(quantity), *steps[:-1], *pictures, steps[-1])
 
 
@@ -147,7 +151,7 @@ def _distribution(inquiry: Inquiry, query: q.Probability) -> Steps:
     )
     if posterior.is_symbolic(quantity) or is_vector:
         named = posterior.named(name)
-        pictures = () if posterior.is_symbolic(quantity) else (Groups(posterior, name),)
+        pictures = () if posterior.is_symbolic(quantity) else (Groups(posterior, name, is_answer=True),)
         return (*first, *named.steps, *pictures, Concluded(named.value))
     if members:
         return _each(inquiry, {each: replace(query, subject=q.Terms((q.Free(each),))) for each in members})

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 
 from bayes_core import questions as q
 from bayes_core import reals
 from bayes_core.answer import Step, conclusion_of
+from bayes_core.errors import BayesError, ImpossibleEvidenceError
 from bayes_core.expressions import Expr, Name, substitute
 from bayes_core.graph import Graph
 from bayes_core.model import Distribution, Mixture, Model, Rivals, Variable
@@ -22,7 +24,7 @@ from bayes_core.updating.portraits import Portrait, Progress
 from bayes_core.updating.progress import progress_of, require_observations
 from bayes_core.updating.questions import answer_steps
 from bayes_core.updating.setting import variables_in
-from bayes_core.updating.steps import Concluded, Rival, Rivalry
+from bayes_core.updating.steps import Concluded, Impossible, Rival, Rivalry
 from bayes_core.updating.summaries import if_any
 
 
@@ -73,12 +75,23 @@ class UpdatingSolver:
 
     def _rivalry(self, name: str, query: q.Conditional) -> tuple[Step, ...]:
         rivals: list[Rival] = []
+        refusals: list[BayesError] = []
         for inquiry in self._inquiries:
-            prior, steps = inquiry.model.variables[name].law, answer_steps(inquiry, query)
+            prior = inquiry.model.variables[name].law
             assert isinstance(prior, Distribution | Mixture)
-            evidence = _evidence(inquiry, query)
-            first = rivals[0].evidence if rivals else evidence
-            rivals.append(Rival(prior, steps, evidence, reals.ratio(evidence, first) if evidence and first else None))
+            try:
+                steps, evidence = answer_steps(inquiry, query), _evidence(inquiry, query)
+            except ImpossibleEvidenceError as error:
+                steps, evidence = (Impossible(), Concluded(None)), Fraction(0)
+                refusals.append(error)
+            except BayesError as error:
+                error.cause += f" (with {name} ~ {_spelled(prior)})"
+                raise
+            first = rivals[0].evidence if rivals else None
+            factor = reals.ratio(evidence, first) if evidence is not None and first else None
+            rivals.append(Rival(prior, steps, evidence, Fraction(1) if evidence and not rivals else factor))
+        if len(refusals) == len(rivals):
+            raise refusals[0]
         labels = [_spelled(rival.prior) for rival in rivals]
         results = {label: conclusion_of(rival.steps) for label, rival in zip(labels, rivals, strict=True)}
         last = rivals[0].steps[-1]

@@ -208,7 +208,7 @@ class _Builder:
         if usual is None:
             raise NoAnswerError(
                 f"{name} has no largest value and depends on a continuous unknown, so its values cannot all be summed",
-                hint=f"Give {name} a range, such as {name} in 0..100, or a single value.",
+                hint=f"Bound it in the question, as in {name} <= 100, or give it a single value.",
             )
         self.is_endless = True
         return Column.of_integers(name, math.ceil(low), int(max(usual, low) + 1) * reach, endless=True)

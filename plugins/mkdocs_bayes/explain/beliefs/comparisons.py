@@ -13,12 +13,12 @@ from bayes_core.rounding import Real
 from bayes_core.updating.finite import Finite
 from bayes_core.updating.portraits import Groups, Pair, Portrait, Progress
 from bayes_core.updating.steps import Derived, Listed, Rivalry
-from bayes_core.updating.summaries import USUAL_LEVEL, Digest, if_any
+from bayes_core.updating.summaries import if_any
 from bayes_core.updating.univariate import Univariate
 from mkdocs_bayes.document import Block, Details, Figure, Inline, Joined, Math, Paragraph, Table, listed, say
 from mkdocs_bayes.explain.beliefs.framing import working_of
 from mkdocs_bayes.explain.beliefs.plotting import is_drawable, overlay
-from mkdocs_bayes.explain.beliefs.portraits import kind_of, name_of, state_label
+from mkdocs_bayes.explain.beliefs.portraits import digests, kind_of, name_of, state_label
 from mkdocs_bayes.explain.beliefs.writing import NOTHING, cell, law_pieces, shows
 from mkdocs_bayes.explain.headline import in_prose
 from mkdocs_bayes.explain.statement import prior_pieces
@@ -32,23 +32,6 @@ Labelled = Sequence[tuple[Inline, Univariate | None]]
 
 def _portrait_in(steps: Sequence[Step]) -> Portrait | None:
     return next((step for step in steps if isinstance(step, Portrait)), None)
-
-
-def _digests(tex: Typesetter, heading: Inline, labelled: Labelled) -> Table:
-    rows: list[list[Inline]] = []
-    for label, distribution in labelled:
-        digest = None if distribution is None else Digest.of(distribution, with_modes=False)
-        values = (digest.mean, digest.sd, digest.interval) if digest else (None, None, None)
-        rows.append([label, *(cell(tex, each) for each in values)])
-    return Table(
-        [
-            heading,
-            say("statistics.mean"),
-            say("statistics.sd"),
-            say("statistics.usual_range", level=f"{USUAL_LEVEL * 100}%"),
-        ],
-        rows,
-    )
 
 
 def _overlaid(
@@ -90,7 +73,7 @@ def _answers(
     if len(cells) == len(rows):
         return Table(heading, [[label, each] for (label, _, _), each in zip(rows, cells, strict=True)])
     portraits = ((label, _portrait_in(steps)) for label, _, steps in rows)
-    return _digests(tex, heading[0], [(label, portrait and portrait.distribution) for label, portrait in portraits])
+    return digests(tex, heading[0], [(label, portrait and portrait.distribution) for label, portrait in portraits])
 
 
 def _prior(prior: Distribution | Mixture, tex: Typesetter) -> Math:
@@ -113,7 +96,7 @@ def _rivalry(step: Rivalry, context: Context) -> Working:
     if len(portraits) == len(labels) and context.first_time(("rivals", portraits[0].key)):
         labelled = [(label, portrait.distribution) for label, portrait in zip(labels, portraits, strict=True)]
         if len(result.header) == 2 and all(is_drawable(each) for _, each in labelled):
-            summary.append(_digests(tex, heading, labelled))
+            summary.append(digests(tex, heading, labelled))
         priors = [(label, portrait.prior) for label, portrait in zip(labels, portraits, strict=True)]
         plot = [
             replace(figure, caption=caption)
@@ -131,7 +114,7 @@ def _rivalry(step: Rivalry, context: Context) -> Working:
         ]
         summary += [
             Table([heading, say("comparisons.evidence"), say("comparisons.factor")], body_rows),
-            Paragraph(say("comparisons.factors" if all(evidences) else "comparisons.improper")),
+            Paragraph(say("comparisons.improper" if None in evidences else "comparisons.factors")),
         ]
     return Working(steps=steps, result=[result], summary=summary, plot=plot)
 
@@ -151,7 +134,7 @@ def _progress(step: Progress, context: Context) -> Working:
             if isinstance(each, Finite)
         ]
         return Working(summary=[Table(header, rows, say("comparisons.progress"))])
-    table = replace(_digests(tex, heading, stages), caption=say("comparisons.progress"))
+    table = replace(digests(tex, heading, stages), caption=say("comparisons.progress"))
     notes = [Paragraph(say("comparisons.not_yet"))] * any(each is None for _, each in stages)
     curves = [
         (

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from bayes_core.updating.portraits import Groups, Pair
 from bayes_core.updating.summaries import USUAL_LEVEL
 from mkdocs_bayes.document import Figure, listed, say
+from mkdocs_bayes.explain.beliefs.portraits import digests
 from mkdocs_bayes.explain.beliefs.writing import shows
 from mkdocs_bayes.explain.working import Context, Working, explain
 from mkdocs_bayes.figures import Axis, Contours, Estimate, Intervals, Plot
 
 _SHARES = (0.95, 0.8, 0.5, 0.2)
+_MOST_ROWS = 20
 _FRAMED = 0.985
 
 
@@ -30,7 +34,7 @@ def _pair(step: Pair, context: Context) -> Working:
     masses = np.cumsum((density * np.abs(x_down * y_across - x_across * y_down)).ravel()[order])
     framed, *counts = np.searchsorted(masses, masses[-1] * np.array((_FRAMED, *_SHARES)))
     levels = tuple(density.ravel()[order[counts]].tolist())
-    if not all(low < high for low, high in zip(levels, levels[1:], strict=False)):
+    if not all(low < high for low, high in pairwise(levels)):
         return Working()
     names, axes = [context.tex.label(step.first), context.tex.label(step.second)], []
     for name, grid in zip(names, (x, y), strict=True):
@@ -47,17 +51,21 @@ def _pair(step: Pair, context: Context) -> Working:
 
 @explain.register
 def _groups(step: Groups, context: Context) -> Working:
-    if not shows(context, "plot") or not context.first_time(("groups", step.key)) or not step.members:
-        return Working()
+    summary, tex = [], context.tex
+    if step.is_answer and len(marginals := step.marginals) <= _MOST_ROWS:
+        summary = [digests(tex, tex.label(step.name), [(tex.label(name), each) for name, each in marginals.items()])]
+    is_drawn = shows(context, "plot") and context.first_time(("groups", step.key)) and step.members
+    return Working(summary=summary, plot=[_intervals(step, context)] if is_drawn else [])
+
+
+def _intervals(step: Groups, context: Context) -> Figure:
     tex, members = context.tex, step.members
     alone = [each.alone for each in members if each.alone is not None]
-    ends = _padded(
-        min(*(each.low for each in members), *alone, members[0].low),
-        max(*(each.high for each in members), *alone, members[0].high),
-    )
+    values = [*alone, *(end for each in members for end in (each.low, each.high))]
+    ends = _padded(min(values), max(values))
     estimates = [Estimate(tex.label(each.name), each.low, each.median, each.high, each.alone) for each in members]
     label = say("plots.median_and_interval", level=f"{USUAL_LEVEL * 100}%")
     drawing = Intervals(Axis(tex.label(step.name), *ends), estimates, label, say("plots.alone") if alone else None)
     is_pooled = bool(alone and step.posterior.model.variables[step.name].parents)
     description = say("plots.groups", name=tex.label(step.name), count=len(members))
-    return Working(plot=[Figure(drawing, description, say("plots.shrinkage") if is_pooled else None)])
+    return Figure(drawing, description, say("plots.shrinkage") if is_pooled else None)

@@ -96,16 +96,34 @@ def summary_of(step: Portrait, distribution: Univariate, tex: Typesetter) -> lis
     columns = [(kind_of(step, "statistics"), Digest.of(distribution))]
     if step.prior is not None:
         columns.insert(0, (say("statistics.prior"), Digest.of(step.prior)))
-    digests = [digest for _, digest in columns]
+    found = [digest for _, digest in columns]
     rows: list[list[Inline]] = [
-        [say("statistics.mean"), *(cell(tex, each.mean) for each in digests)],
-        [say("statistics.mode"), *(_modes(tex, each.modes) for each in digests)],
-        [say("statistics.sd"), *(cell(tex, each.sd) for each in digests)],
-        [_interval_heading(step), *(cell(tex, each.interval) for each in digests)],
+        [say("statistics.mean"), *(cell(tex, each.mean) for each in found)],
+        [say("statistics.mode"), *(_modes(tex, each.modes) for each in found)],
+        [say("statistics.sd"), *(cell(tex, each.sd) for each in found)],
+        [_interval_heading(step), *(cell(tex, each.interval) for each in found)],
     ]
-    lacks = any(None in (each.mean, each.sd, each.interval) for each in digests)
+    lacks = any(None in (each.mean, each.sd, each.interval) for each in found)
     table = Table([name_of(step, tex), *(heading for heading, _ in columns)], rows)
     return [table, *[Paragraph(say("statistics.missing"))] * lacks]
+
+
+def digests(tex: Typesetter, heading: Inline, labelled: Sequence[tuple[Inline, Univariate | None]]) -> Table:
+    """Several distributions, with a row for each."""
+    rows: list[list[Inline]] = []
+    for label, distribution in labelled:
+        digest = None if distribution is None else Digest.of(distribution, with_modes=False)
+        values = (digest.mean, digest.sd, digest.interval) if digest else (None, None, None)
+        rows.append([label, *(cell(tex, each) for each in values)])
+    return Table(
+        [
+            heading,
+            say("statistics.mean"),
+            say("statistics.sd"),
+            say("statistics.usual_range", level=f"{USUAL_LEVEL * 100}%"),
+        ],
+        rows,
+    )
 
 
 def _interval_heading(portrait: Portrait) -> Phrase:

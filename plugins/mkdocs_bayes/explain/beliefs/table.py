@@ -98,7 +98,10 @@ def _bayes_table(step: BayesTable, context: Context) -> Working:
     known = [*terms_of(step.setting).items, *map(q.Event, step.events)]
     data, names = tex.terms(q.Terms(tuple(known))), tex.terms(q.Terms(tuple(map(q.Free, rows.names))))
     given = context.query.given if isinstance(context.query, q.Conditional) else q.Terms()
-    fixed = tex.terms(q.Terms(tuple(term for term in given.fixed if term.name not in model.variables)))
+    causes = {
+        parent for name, each in context.model.variables.items() if name in model.variables for parent in each.parents
+    }
+    fixed = tex.terms(q.Terms(tuple(term for term in given.fixed if term.name in causes - set(model.variables))))
 
     def chance(subject: Sequence[str], *conditions: Sequence[str]) -> str:
         return tex.conditional("P", subject, [each for condition in (*conditions, fixed) for each in condition])
@@ -192,14 +195,14 @@ def _unit(logs: Floats) -> int:
 def _table(step: BayesTable, tex: Typesetter) -> Table:
     live = np.flatnonzero((step.posterior.log_weights > -np.inf) | step.is_split).tolist()
     rows = step.posterior if step.is_split else step.posterior.only(step.posterior.log_weights > -np.inf)
-    products = step.prior.log_weights + step.log_likelihoods
+    unit = _unit(step.log_likelihoods)
     columns: list[tuple[Inline, Callable[[int], Real], int, Real | None]] = [
         (say("table.prior_column"), step.prior.weight_at, 0, Fraction(1)),
-        (say("table.likelihood_column"), step.likelihood_at, _unit(step.log_likelihoods), None),
+        (say("table.likelihood_column"), step.likelihood_at, unit, None),
         (
             say("table.product_column" if step.is_split else "table.joint_column"),
             step.product_at,
-            _unit(products),
+            unit,
             step.evidence,
         ),
         (say("table.posterior_column"), step.posterior.weight_at, 0, Fraction(1)),
