@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
 from bayes_core.answer import NamedDistribution, Step
+from bayes_core.errors import NoAnswerError
 from bayes_core.expressions import Expr, Name
 from bayes_core.model import Model
 from bayes_core.rounding import Real
@@ -21,6 +22,16 @@ Outcome = Real | Expr | None
 
 class NoClosedFormError(Exception):
     """This method cannot give the posterior or the quantity, so the solver turns to the next. Authors never see it."""
+
+
+class ImproperPriorError(NoAnswerError):
+    """There is no evidence under a prior that has no finite total."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"the evidence is not defined, because the prior of {name} is improper: it has no finite total",
+            hint=f"Give {name} a proper prior.",
+        )
 
 
 @dataclass(frozen=True, eq=False)

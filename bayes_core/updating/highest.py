@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from bayes_core import reals
 from bayes_core.answer import Span
 from bayes_core.rounding import Real, from_log
-from bayes_core.updating.distributions import Density
+from bayes_core.updating.distributions import Density, Mixed
 from bayes_core.updating.finite import TIE, Finite
 from bayes_core.updating.roots import falling_root
 from bayes_core.updating.univariate import Floats, Univariate
@@ -38,7 +38,7 @@ class HighestRegion:
 
 def modes(distribution: Univariate) -> tuple[Real | str, ...]:
     """Every highest point; none where the top is level."""
-    if isinstance(distribution, Density):
+    if isinstance(distribution, Density) and not isinstance(distribution, Mixed):
         return distribution.modes
     if (peak := distribution.peak()) is not None and not distribution.discrete:
         return (peak,)

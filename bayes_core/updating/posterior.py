@@ -66,7 +66,14 @@ class Posterior(Belief):
         """The parts that these expressions depend on, as one table or one integral."""
         used = [self.parts[k].setting for k in sorted(self.parts_of(*expressions))]
         data = {name: value for part in used for name, value in values_of(part).items()}
-        setting = setting_of(self.model, data, (), [name for part in used for name in part.unknowns])
+        names = variables_in(self.model, *expressions)
+        # A count that is asked about beside something else is summed over, since a grid has no axis for it.
+        counts = [
+            name
+            for name in names
+            if len(names) > 1 and self._is_discrete(name) and not self.model.variables[name].plates
+        ]
+        setting = setting_of(self.model, data, (), [*(name for part in used for name in part.unknowns), *counts])
         return self.methods.general(setting, self._events_of(setting))
 
     def _answered(self, asked: Expr, ask: Callable[[Belief], Worked[_T]]) -> Worked[_T]:

@@ -6,7 +6,7 @@ import math
 
 from bayes_core.errors import NoAnswerError
 from bayes_core.model import Interval, Kernel, Variable
-from bayes_core.updating.belief import Setting
+from bayes_core.updating.belief import ImproperPriorError, Setting
 from bayes_core.updating.likelihood import family_is, is_discrete
 from bayes_core.updating.methods import Methods
 from bayes_core.updating.setting import setting_of
@@ -27,10 +27,7 @@ def require_proper(setting: Setting, methods: Methods) -> None:
         if name in setting.future or not is_weight(variable):
             continue
         if name in setting.observed or not _is_proper(setting, variable, methods):
-            raise NoAnswerError(
-                f"the evidence is not defined, because the prior of {name} is improper: it has no finite total",
-                hint=f"Give {name} a proper prior. Questions about the posterior do not need one.",
-            )
+            raise ImproperPriorError(name)
 
 
 def _is_proper(setting: Setting, variable: Variable, methods: Methods) -> bool:

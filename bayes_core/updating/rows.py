@@ -173,7 +173,10 @@ class Rows:
             return sum((each for each, held in zip(self.exact, holds, strict=True) if held), Fraction(0))
         logarithm, edge = log_total(self.log_weights[holds]), self.edge()
         if edge.any() and (holds[edge].any() or not holds.any()) and logarithm < log_total(self.log_weights[edge]) + 20:
-            raise NoAnswerError(f"{spell(event)} holds only beyond the values that were summed over, if at all")
+            raise NoAnswerError(
+                f"{spell(event)} holds only beyond the values that were summed over, if at all",
+                hint="Give the variable a range that takes in the event.",
+            )
         return (
             Fraction(1)
             if holds[self.log_weights > -np.inf].all() and not edge.any()
@@ -195,7 +198,7 @@ class Rows:
             at_fault = ", ".join(
                 f"{name} = {spell(value)}" for name, value in rows.values_at(int(defined.argmin())).items()
             )
-            raise NoAnswerError(f"{spell(quantity)} has no finite value at {at_fault}")
+            raise NoAnswerError(f"{spell(quantity)} is undefined or too large at {at_fault}")
         order = np.argsort(values, kind="stable")
         ordered = values[order]
         # Values that differ only by rounding are one value.

@@ -82,7 +82,7 @@ class UpdatingSolver:
             try:
                 steps, evidence = answer_steps(inquiry, query), _evidence(inquiry, query)
             except ImpossibleEvidenceError as error:
-                steps, evidence = (Impossible(), Concluded(None)), Fraction(0)
+                steps, evidence = (Impossible(), Concluded(None if query.given else Fraction(0))), Fraction(0)
                 refusals.append(error)
             except BayesError as error:
                 error.cause += f" (with {name} ~ {_spelled(prior)})"

@@ -17,7 +17,7 @@ from bayes_core.expressions import Expr, Name, names_in, number
 from bayes_core.model import Distribution, Integers, Kernel, Mixture, States, Variable
 from bayes_core.rounding import Real, from_log, to_log
 from bayes_core.spelling import spell
-from bayes_core.updating.belief import Belief, Setting
+from bayes_core.updating.belief import Belief, ImproperPriorError, Setting
 from bayes_core.updating.distributions import check_data, density_of
 from bayes_core.updating.events import all_of, region_of, whole_ends
 from bayes_core.updating.finite import log_total
@@ -253,6 +253,9 @@ class _Builder:
                 evidence = belief.evidence().value
                 assert isinstance(evidence, Real)
                 self.solved[key] = (belief, evidence) if evidence else (None, Fraction(0))
+            except ImproperPriorError as error:
+                error.cause = f"each value of {', '.join(values)} is weighed by its evidence, but {error.cause}"
+                raise
             except ImpossibleEvidenceError:
                 self.solved[key] = (None, Fraction(0))
         return self.solved[key]

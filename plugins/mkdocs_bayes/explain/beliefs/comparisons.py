@@ -184,4 +184,7 @@ def _listed(step: Listed, context: Context) -> Working:
             for aside, portrait in portraits
             for each in explain(portrait, replace(context, query=aside.query)).plot
         ]
-    return Working(steps=steps, result=[result], plot=plot)
+    is_joint = isinstance(context.query, q.Probability) and bool(context.query.subject.free) and not by_state
+    return Working(
+        steps=steps, result=[result], remarks=[Paragraph(say("comparisons.each_alone"))] * is_joint, plot=plot
+    )

@@ -23,7 +23,8 @@ from bayes_core.updating.steps import (
 )
 from mkdocs_bayes import document
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, listed, say
-from mkdocs_bayes.explain.beliefs.writing import given_of, law_pieces, numbers_in
+from mkdocs_bayes.explain.beliefs.writing import given_of, law_pieces, numbers_in, resolving
+from mkdocs_bayes.explain.headline import headline
 from mkdocs_bayes.explain.typeset import APPROX, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
 
@@ -99,11 +100,9 @@ def _concluded(step: Concluded, context: Context) -> Working:
     if isinstance(value, Expr):
         formula = Formula([Line(tex.query(query), "=", tex.summands(value))])
         return Working(result=[formula], remarks=remarks, inline=[Math(tex.expression(value))])
-    if (
-        isinstance(query, q.Summary)
-        and isinstance(value, str | list)
-        and not any(isinstance(each, Span) for each in value)
-    ):
+    if isinstance(value, list) and (spans := [each for each in value if isinstance(each, Span)]):
+        return Working(result=headline(query, value, resolving(tex, spans)))
+    if isinstance(query, q.Summary) and isinstance(value, str | list):
         name = query.quantity.name if isinstance(query.quantity, Name) else ""
         items: list[Inline] = [
             Math(tex.number(each)) if isinstance(each, Real) else tex.state_label(name, str(each))

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayes_core import questions as q
+from bayes_core.answer import Span
 from bayes_core.expressions import Name
-from bayes_core.rounding import Real
+from bayes_core.rounding import Real, rounded
 from bayes_core.updating.finite import Finite, log_total
 from bayes_core.updating.portraits import Portrait
 from bayes_core.updating.summaries import USUAL_LEVEL, Digest, if_any
@@ -17,7 +18,7 @@ from bayes_core.updating.univariate import Floats, Univariate
 from mkdocs_bayes.document import Block, Figure, Formula, Inline, Math, Paragraph, Phrase, Table, listed, say
 from mkdocs_bayes.explain.beliefs.framing import distributed
 from mkdocs_bayes.explain.beliefs.plotting import Range, axis_for, bulk, is_drawable, mark_of, overlay, support_of
-from mkdocs_bayes.explain.beliefs.writing import GAP, cell, is_short, of, shortened, shows
+from mkdocs_bayes.explain.beliefs.writing import GAP, cell, is_short, of, resolving, shortened, shows
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
 from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot, Role
@@ -96,14 +97,14 @@ def summary_of(step: Portrait, distribution: Univariate, tex: Typesetter) -> lis
     columns = [(kind_of(step, "statistics"), Digest.of(distribution))]
     if step.prior is not None:
         columns.insert(0, (say("statistics.prior"), Digest.of(step.prior)))
-    found = [digest for _, digest in columns]
+    found = [(digest, resolving(tex, [digest.interval])) for _, digest in columns]
     rows: list[list[Inline]] = [
-        [say("statistics.mean"), *(cell(tex, each.mean) for each in found)],
-        [say("statistics.mode"), *(_modes(tex, each.modes) for each in found)],
-        [say("statistics.sd"), *(cell(tex, each.sd) for each in found)],
-        [_interval_heading(step), *(cell(tex, each.interval) for each in found)],
+        [say("statistics.mean"), *(cell(fine, each.mean) for each, fine in found)],
+        [say("statistics.mode"), *(_modes(fine, each.modes) for each, fine in found)],
+        [say("statistics.sd"), *(cell(tex, each.sd) for each, _ in found)],
+        [_interval_heading(step), *(cell(fine, each.interval) for each, fine in found)],
     ]
-    lacks = any(None in (each.mean, each.sd, each.interval) for each in found)
+    lacks = any(None in (each.mean, each.sd, each.interval) for each, _ in found)
     table = Table([name_of(step, tex), *(heading for heading, _ in columns)], rows)
     return [table, *[Paragraph(say("statistics.missing"))] * lacks]
 
@@ -113,8 +114,9 @@ def digests(tex: Typesetter, heading: Inline, labelled: Sequence[tuple[Inline, U
     rows: list[list[Inline]] = []
     for label, distribution in labelled:
         digest = None if distribution is None else Digest.of(distribution, with_modes=False)
-        values = (digest.mean, digest.sd, digest.interval) if digest else (None, None, None)
-        rows.append([label, *(cell(tex, each) for each in values)])
+        mean, sd, interval = (digest.mean, digest.sd, digest.interval) if digest else (None, None, None)
+        fine = resolving(tex, [interval])
+        rows.append([label, cell(fine, mean), cell(tex, sd), cell(fine, interval)])
     return Table(
         [
             heading,
@@ -169,7 +171,7 @@ def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_f
         marks.append(curve)
     role: Role = "prior" if step.kind == "prior" else "posterior"
     marks.append(mark_of(distribution, focus, axis, kind, role, shaded, _shaded_label(context) if shaded else None))
-    low, high = (f"{end:.3g}" for end in focus)
+    low, high = (str(rounded(end, resolving(tex, [Span(*focus)]).options.digits - 1 or 1)) for end in focus)
     description = say("plots.description", kind=kind, name=name, low=low, high=high)
     is_beyond = bool(shaded) and not marks[-1].shaded
     return (

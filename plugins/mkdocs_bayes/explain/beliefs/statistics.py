@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from bayes_core.answer import NamedDistribution
+from bayes_core.answer import NamedDistribution, Span
 from bayes_core.expressions import Expr, Name, Number, substitute
 from bayes_core.questions import Summary
 from bayes_core.rounding import Real
@@ -21,6 +21,7 @@ from mkdocs_bayes.explain.beliefs.writing import (
     numbers_in,
     of,
     operand,
+    resolving,
     worked,
     worth,
 )
@@ -187,7 +188,7 @@ def _peak(step: Peak, context: Context) -> Working:
 def _inverted(step: Inverted, context: Context) -> Working:
     tex, quantity = context.tex, context.tex.expression(step.quantity)
     points = ("q",) if len(step.levels) == 1 else ("L", "U")
-    lines = []
+    tex, lines = resolving(tex, [Span(step.points[0], step.points[-1])]), []
     for point, level, value in zip(points, step.levels, step.points, strict=True):
         point = (
             point if point not in context.model.variables and point not in context.model.constants else point + "^{*}"
