@@ -72,6 +72,11 @@ def test_a_formula_keeps_its_particle_and_brackets_on_its_line():
     assert text_of(html) == "값(x)과 y는 z"
 
 
+@pytest.mark.parametrize("opening", ["$", "$$", "\\(", "\\[", "\\begin{align}"])
+def test_an_unclosed_formula_stays_text_however_many_commands_follow(opening):
+    assert "<math" not in convert(opening + "\\alpha + " * 200)
+
+
 def test_a_dollar_can_be_escaped():
     assert convert("\\$x\\$") == "<p>$x$</p>"
 

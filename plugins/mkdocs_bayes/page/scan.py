@@ -19,7 +19,8 @@ TOKEN = re.compile(rf"{START}(\d+){END}")
 Kind = Literal["block", "question", "inline math", "display math", "language", "language end", "fault"]
 
 _IN_PARAGRAPH = r"(?:(?!\n[ \t>]*\n).)"
-_TEX = r"(?:\\[^\n]|(?!\n[ \t>]*\n)[^`])"
+# No two alternatives match the same text, and none passes an opening \( or \[, so an unclosed formula costs little.
+_TEX = r"(?:\\[^\n(\[]|(?!\n[ \t>]*\n)[^`\\]|\\(?=\n))"
 _FENCE = r"(?P<lead>[ \t>]*(?:(?:[-*+:]|\d+[.)]|\[\^[^\]\n]*\]:)[ \t]+)?)(?P<ticks>`{3,}(?=[^`\n]*$)|~{3,})"
 _OURS_OR_SKIPPED = re.compile(
     rf"""^{_FENCE}(?P<info>[^\n]*)
@@ -28,7 +29,7 @@ _OURS_OR_SKIPPED = re.compile(
         \$\$(?P<dollars>{_TEX}+?)\$\$
         |\\\[(?P<brackets>{_TEX}+?)\\\]
         |\\\((?P<round>{_TEX}+?)\\\)
-        |(?P<environment>\\begin\{{(?P<kind>[A-Za-z]+\*?)\}}{_IN_PARAGRAPH}+?\\end\{{(?P=kind)\}})
+        |(?P<environment>\\begin\{{(?P<kind>[A-Za-z]+\*?)\}}(?:(?!\\begin\{{(?P=kind)\}}){_IN_PARAGRAPH})+?\\end\{{(?P=kind)\}})
         |\$(?![\s$])(?P<dollar>(?:\\[^\n]|(?!\n[ \t>]*\n)[^`$\\])+?)(?<!\s)\$(?!\d)
         |(?P<quote>`++)(?P<code>{_IN_PARAGRAPH}+?)(?<!`)(?P=quote)(?!`)
         |`+ | \\[^\n] | \$\$

@@ -25,7 +25,7 @@ class Site:
     used: dict[Path, Stamp] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._sources = self.sources()
+        self._sources = Sources(self.root, self.used)
         published = (self.settings.language,) if self.settings.language else self.settings.languages
         self.catalogues = tuple(self._catalogue(code) for code in published)
 
@@ -35,7 +35,7 @@ class Site:
         return repr((self.settings.languages, self.settings.language, self._sources.digests))
 
     def sources(self) -> Sources:
-        return Sources(self.root, self.used)
+        return self._sources.fresh()
 
     def report(self, error: BayesError) -> None:
         # Copies, with no traceback to keep a failed block's tables alive.

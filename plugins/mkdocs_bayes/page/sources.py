@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -28,6 +29,12 @@ class Sources(ProjectFiles):
         super().__init__(root)
         self._stamps = stamps
         self.digests: dict[tuple[Path, str], str] = {}
+
+    def fresh(self) -> Sources:
+        """With nothing read yet. A copy spares each block the system calls that resolve the root."""
+        other = copy.copy(self)
+        other.used, other.digests = [], {}
+        return other
 
     def locate(self, folder: Path, name: str) -> Path:
         known = len(self.used)
