@@ -151,7 +151,7 @@ Block = Paragraph | Formula | Table | Figure | Row | Step | Details | Notice | S
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """The model, which has no heading, or one question. Steps are numbered within it."""
+    """The model, which has no heading, or one question. Its outermost steps are numbered from 1."""
 
     heading: Inline | None
     body: Sequence[Block]

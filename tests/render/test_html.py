@@ -65,6 +65,13 @@ def test_ids_are_unique_and_steps_count_from_one_in_each_question():
     assert re.findall(r' id="([^"]*)"', html) == ["b-1-1", "b-1-2", "b-2-1", "b-2-2"]
 
 
+def test_folded_steps_leave_no_gap_in_the_numbers():
+    step = d.Step("x", [])
+    steps = [d.Details("first", [step, step]), step, d.Details("second", [step]), step]
+    html = rendered(alone(d.Details("solution", steps)))
+    assert re.findall(r">(\w+)</a>", html) == ["a", "b", "1", "a", "2"]
+
+
 def test_every_process_writes_the_same_bytes():
     program = "from render.samples import *; import sys; sys.stdout.buffer.write(rendered(gallery()).encode())"
     environment = os.environ | {"PYTHONHASHSEED": "7"}

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count, cycle
+from string import ascii_lowercase
 
 from markupsafe import Markup
 
@@ -27,6 +29,7 @@ class HtmlRenderer:
         self._wording = Wording(catalogues)
         self._prefix = prefix
         self._section = self._step = self._figure = 0
+        self._labels: Iterator[str] | None = None
 
     def inline(self, inline: d.Inline) -> Markup:
         return self._wording.inline(inline)
@@ -44,10 +47,17 @@ class HtmlRenderer:
 
     def _sections(self, sections: Iterable[d.Section]) -> Markup:
         self._section = self._step = self._figure = 0
+        self._labels: Iterator[str] | None = None
         return concatenated(map(self._section_html, sections))
 
-    def blocks(self, blocks: Iterable[d.Block]) -> Markup:
-        return concatenated(map(self._block, blocks))
+    def blocks(self, blocks: Sequence[d.Block]) -> Markup:
+        """The outermost steps are numbered. Those within them or folded among them are lettered, and leave no gap."""
+        outer = self._labels
+        if any(isinstance(block, d.Step) for block in blocks):
+            self._labels = map(str, count(1)) if outer is None else cycle(ascii_lowercase)
+        html = concatenated(map(self._block, blocks))
+        self._labels = outer
+        return html
 
     def _line(self, tag: str, kind: str, text: d.Inline | None) -> Markup:
         return Markup() if text is None else element(tag, {"class": kind}, self.inline(text))
@@ -87,7 +97,7 @@ class HtmlRenderer:
         anchor = f"{self._prefix}-{self._section}-{self._step}"
         marks = [*step.focus, *(edge_mark(*arrow) for arrow in step.path)]
         focus = json.dumps(marks, ensure_ascii=False, separators=(",", ":")) if marks else None
-        link = element("a", {"href": f"#{anchor}"}, str(self._step))
+        link = element("a", {"href": f"#{anchor}"}, next(self._labels) if self._labels else str(self._step))
         title = element("p", {"class": "bayes-step-title"}, link, " ", self.inline(step.title))
         return element("div", {"class": "bayes-step", "id": anchor, "data-focus": focus}, title, self.blocks(step.body))
 

@@ -39,7 +39,6 @@ class Gauge:
     x: float
     y: float
     share: float
-    stressed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +115,6 @@ def _bar_rows(rows: Sequence[tuple[Bar, _Stack, _Stack]], top: float) -> tuple[l
         for stack, x, anchor in ((label, start - 5, "end"), (value, start + BAR_LENGTH + 5, "start")):
             y = top + (height - stack.height) / 2
             texts += [replace(t, x=x, y=t.y + y, anchor=anchor, shift=t.shift + stack.slack / 2) for t in stack.texts]
-        gauges.append(Gauge(start, top + height / 2, bar.probability, bar.stressed))
+        gauges.append(Gauge(start, top + height / 2, bar.probability))
         top += height
     return texts, gauges, total
