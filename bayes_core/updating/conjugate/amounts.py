@@ -32,15 +32,22 @@ class Amount:
 
     @classmethod
     def plain(cls, value: Fraction | int) -> Amount:
-        return cls(Fraction(value), Fraction(value))
+        exact = Fraction(value)
+        return cls(exact, exact)
 
     @classmethod
     def symbol(cls, atom: Expr) -> Amount:
-        return cls(Form.of(atom), Form.of(atom))
+        form = Form.of(atom)
+        return cls(form, form)
 
     @property
     def expression(self) -> Expr:
         return expression_of(self.form)
+
+    @property
+    def bare(self) -> Amount:
+        """Without its value, for a formula that is only to be shown."""
+        return Amount(self.form, self.form)
 
     @property
     def is_number(self) -> bool:
@@ -69,11 +76,13 @@ class Amount:
         other = other if isinstance(other, Amount) else Amount.plain(other)
         form, left, right = operation(self.form, other.form), self.value, other.value
         lists = [each for each in (left, right) if isinstance(each, np.ndarray)]
-        if lists and isinstance(left if right is lists[0] else right, Form) and len(lists[0]) > _MOST_SYMBOLIC:
+        if not lists:
+            return Amount(form, form if left is self.form and right is other.form else operation(left, right))
+        if isinstance(left if right is lists[0] else right, Form) and len(lists[0]) > _MOST_SYMBOLIC:
             return Amount(form, form)
         if any(each.dtype != object for each in lists):
             left, right = (float(each) if isinstance(each, Fraction) else each for each in (left, right))
-        elif lists and isinstance(left, Form):
+        elif isinstance(left, Form):
             left = np.full(len(right), left)
         with np.errstate(all="ignore"):
             return Amount(form, operation(left, right))

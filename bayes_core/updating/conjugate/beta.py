@@ -117,13 +117,13 @@ class BetaUpdate(Update):
         prior, posterior = ([each.value for each in side.parameters.values()] for side in (self.prior, self.posterior))
         above, below = exact_beta_function(*posterior), exact_beta_function(*prior)
         gains = (after - before for before, after in zip(prior, posterior, strict=True))
-        factors = [above / below if above and below else exact_beta_ratio(*prior, *gains)]  # type: ignore[call-arg]
+        factors: list[Any] = [above / below if above and below else exact_beta_ratio(*prior, *gains)]
         for sample in self.samples:
             if sample.known and factors[0]:
                 rows = sample.rows(*tally_of(sample.family, sample.datum, sample.known))
                 extra = sample.family == "Binomial"
                 factors += [exact_multisets(wins + extra, losses) for wins, losses in rows] if rows else [None]
-        return math.prod(factors) if all(factors) else None  # type: ignore[arg-type]
+        return Fraction(math.prod(factors)) if all(factors) else None
 
     @property
     def has_even_counts(self) -> bool:

@@ -79,6 +79,8 @@ class Form:
 
     @property
     def expression(self) -> Expr:
+        if len(self.linear.terms) == 1 and not self.linear.offset and self.linear.terms[0][1] is ONE:
+            return self.linear.terms[0][0]
         terms = [*self.linear.terms, *([(_UNIT, self.linear.offset)] if self.linear.offset else [])]
         if len(terms) > 1 and (shared := self._shared_denominator()) > 1:
             return Binary("/", (self * shared).expression, Number(Fraction(shared)))
@@ -126,7 +128,7 @@ def _quotient(above: list[Expr], below: list[Expr]) -> Form | Fraction:
 def _multiple(part: Expr, multiple: Scalar) -> Expr:
     """The part times the size of the multiple, whose sign is the caller's to write."""
     if part is _UNIT:
-        return expression_of(abs(multiple))
+        return expression_of(max(multiple, -multiple))
     if multiple in (1, -1):
         return part
     above, below = _sides(part)

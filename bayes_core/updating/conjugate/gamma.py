@@ -24,8 +24,8 @@ from bayes_core.updating.conjugate.samples import Link, Reading, Sample
 from bayes_core.updating.conjugate.sheet import Sheet
 from bayes_core.updating.conjugate.update import Member, Update
 from bayes_core.updating.distributions.bounded import exact_power
-from bayes_core.updating.distributions.positive import GammaPower
 from bayes_core.updating.distributions.special import is_affordable, rising
+from bayes_core.updating.distributions.transformed import GammaPower
 
 
 class Gain(NamedTuple):
@@ -98,7 +98,7 @@ class ScaleUpdate(Update):
 
     def typical_scale(self, belief: Member) -> float:
         shape, weight = (each.value for each in belief.parameters.values())
-        return float(shape / weight) ** float(1 / Fraction(self.exponent))
+        return math.pow(shape / weight, 1 / self.exponent)
 
 
 @dataclass(frozen=True, eq=False)

@@ -81,7 +81,8 @@ class Groups(Belief):
         is_long = (
             sum(each.denominator.bit_length() for each in values if isinstance(each, Fraction)) > limits.EXACT_BITS
         )
-        value = reduce(reals.product, values, 1.0 if is_long else Fraction(1))
+        start: Real = 1.0 if is_long else Fraction(1)
+        value = reduce(reals.product, values, start)
         return Worked(value, (EvidencesMultiplied(self.observed, values, value),))
 
     def _groups_of(self, expression: Expr) -> set[int]:

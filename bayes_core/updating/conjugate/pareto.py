@@ -16,7 +16,7 @@ from bayes_core.updating.conjugate.sheet import Sheet
 from bayes_core.updating.conjugate.update import Member, Update
 from bayes_core.updating.distributions import Pareto
 from bayes_core.updating.distributions.bounded import exact_power
-from bayes_core.updating.distributions.compound import UniformPareto
+from bayes_core.updating.distributions.mixtures import UniformPareto
 
 
 class Reach(NamedTuple):

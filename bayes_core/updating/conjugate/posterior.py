@@ -139,7 +139,7 @@ class Conjugate(Belief):
         return Reweighed(tuple(self.updates), self.weights, evidences, after, evidence)
 
     @cached_property
-    def steps(self) -> tuple[Step, ...]:  # type: ignore[override]
+    def steps(self) -> tuple[Step, ...]:
         return (self.reweighed if self.weights else Updated(self.update),)
 
     def evidence(self) -> Worked[Outcome]:

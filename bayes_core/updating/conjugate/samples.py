@@ -100,7 +100,7 @@ class Sample:
         if self.index is None:
             return each
         if not each.is_known:
-            each = Amount(each.form, each.form)
+            each = each.bare
         return self._statistic("max", each, wanted, lambda values: Fraction(str(values.max())))
 
     def _statistic(

@@ -3,7 +3,7 @@
 from bayes_core.updating.distributions.base import Density
 from bayes_core.updating.distributions.bounded import Beta, Uniform
 from bayes_core.updating.distributions.building import build, built_from, check_data, density_of
-from bayes_core.updating.distributions.compound import BetaBinomial, BetaGeometric, BetaNegativeBinomial, Mixed
+from bayes_core.updating.distributions.compound import BetaBinomial, BetaGeometric, BetaNegativeBinomial
 from bayes_core.updating.distributions.counts import (
     Bernoulli,
     Binomial,
@@ -13,17 +13,16 @@ from bayes_core.updating.distributions.counts import (
     NegativeBinomial,
     Poisson,
 )
+from bayes_core.updating.distributions.mixtures import Mixed
 from bayes_core.updating.distributions.positive import (
     Exponential,
     Gamma,
-    HalfCauchy,
-    HalfNormal,
     InverseGamma,
-    LogNormal,
     Lomax,
     Pareto,
 )
 from bayes_core.updating.distributions.real_line import Cauchy, Flat, Laplace, Normal, StudentT
+from bayes_core.updating.distributions.transformed import HalfCauchy, HalfNormal, LogNormal
 from bayes_core.updating.distributions.vectors import Dirichlet, Multinomial
 
 __all__ = [

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import fields
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -115,7 +116,7 @@ class Density(Univariate):
     def log_density(self, x: Scalar | Floats) -> Floats:
         x = floats(x)
         with np.errstate(all="ignore"):
-            low, high = map(floats, self.support)
+            low, high = self._ends
             inside = (x >= low) & (x <= high) & ((x % 1 == 0) if self.discrete else np.isfinite(x))
             return self._where_valid(np.where(inside, self._log_density(x), -np.inf))
 
@@ -178,12 +179,24 @@ class Density(Univariate):
 
     def _tail(self, function: Callable[[Floats], Floats], x: Floats, at_start: float) -> Floats:
         with np.errstate(all="ignore"):
-            low, high = map(floats, self.support)
+            low, high = self._ends
+            if self._is_single and not isinstance(x, np.ndarray) and low < x < high:
+                return np.float64(function(np.floor(x) if self.discrete else x))
             inner = function(np.clip(np.floor(x) if self.discrete else x, low, high))
             before = x < low if self.discrete else x <= low
             return self._where_valid(np.where(x >= high, 1 - at_start, np.where(before, at_start, inner)))
 
+    @cached_property
+    def _ends(self) -> tuple[Floats, ...]:
+        return tuple(map(floats, self.support))
+
+    @cached_property
+    def _is_single(self) -> bool:
+        return not any(isinstance(value, np.ndarray) for _, value in self.parameters)
+
     def _where_valid(self, result: Floats) -> Floats:
+        if self._is_single:
+            return result[()]
         for (_, value), (_, holds) in zip(self.parameters, self.rules, strict=False):
             if isinstance(value, np.ndarray) and not (valid := holds(value)).all():
                 result = np.where(valid, result, np.nan)
@@ -199,24 +212,25 @@ class Density(Univariate):
         raise NotImplementedError
 
     def _quantile(self, p: Floats) -> Floats:
-        return self._searched(lambda x: self.cdfs(x) >= p, np.shape(p))
+        return np.vectorize(lambda level: self._sought(level, upper=False), otypes=[float])(p)[()]
 
     def _upper_quantile(self, p: Floats) -> Floats:
-        return self._searched(lambda x: self.survivals(x) <= p, np.shape(p))
+        return np.vectorize(lambda level: self._sought(level, upper=True), otypes=[float])(p)[()]
 
-    def _searched(self, reached: Callable[[Floats], Floats], shape: tuple[int, ...]) -> Floats:
-        """The least value that has `reached`, by bisecting the floats in their order: 64 steps at any scale."""
-
-        def flipped(bits: Floats) -> Floats:
-            return np.where(bits < 0, np.iinfo(np.int64).min - bits, bits)
-
-        ends = (float(self.support[0]) - self.discrete, float(self.support[1]))
-        low, high = (flipped(np.full(shape, end).view(np.int64)) for end in ends)
-        for _ in range(64):
-            middle = (low >> 1) + (high >> 1) + (low & high & 1)
-            holds = reached(flipped(middle).view(np.float64))
-            low, high = np.where(holds, low, middle), np.where(holds, middle, high)
-        return np.maximum(flipped(high).view(np.float64), floats(self.support[0]))[()]
+    def _sought(self, level: float, *, upper: bool) -> float:
+        """A quantile among whole numbers: by doubling steps, and then on ever finer grids."""
+        low, end = float(self.support[0]) - 1, float(self.support[1])
+        probes = low + 2.0 ** np.arange(8)
+        while True:
+            reached = self.survivals(probes) <= level if upper else self.cdfs(probes) >= level
+            if not reached.any():
+                low, probes = probes[-1], probes[-1] + (probes[-1] - low) * 2.0 ** np.arange(8)
+                continue
+            first = int(reached.argmax())
+            low, high = probes[first - 1] if first else low, min(probes[first], end)
+            if math.isinf(high) or high - low <= max(1, 1e-14 * abs(high)):
+                return float(high)
+            probes = np.unique(np.ceil(np.linspace(low, high, 33)[1:]))
 
     def _mean(self) -> Scalar:
         raise NotImplementedError
@@ -236,7 +250,7 @@ class Density(Univariate):
         """The logarithm of a tail that is too small for a float."""
         tail = float(self.survivals(x) if upper else self.cdfs(x))
         if tail < 1e-305:
-            raise LimitError(f"this tail of {self.family} is below 1e-305, too small to compute")
+            raise LimitError(f"this tail of {self.family} is too small to compute")
         return math.log(tail)
 
 

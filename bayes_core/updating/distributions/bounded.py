@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +26,7 @@ from bayes_core.updating.distributions.special import (
 
 # Below this α + β, the continued fraction is quick and exact to 1e-12, so that a plain coin needs no SciPy.
 _SMALL_BETA = 2000
+_FEW = 8
 
 
 def exact_power(base: Scalar, exponent: Scalar) -> Fraction | None:
@@ -125,40 +128,37 @@ class Beta(Density):
     def modes(self) -> tuple[Scalar, ...]:
         a, b = self.alpha, self.beta
         if a < 1 or b < 1:
-            return (ZERO,) * (a < 1) + (ONE,) * (b < 1)
+            return tuple(end for end, power in ((ZERO, a), (ONE, b)) if power < 1)
         return () if a == b == 1 else ((a - 1) / (a + b - 2),)
 
-    def _is_small(self, x: Floats) -> bool:
-        if any(isinstance(each, np.ndarray) for each in (self.alpha, self.beta)) or np.size(x) > 8:
-            return False
-        return bool(min(self.alpha, self.beta) >= 1 and self.alpha + self.beta < _SMALL_BETA)
+    @cached_property
+    def _small(self) -> tuple[float, float] | None:
+        """The parameters, if they are within reach of the continued fraction."""
+        if not self._is_single or min(self.alpha, self.beta) < 1 or self.alpha + self.beta >= _SMALL_BETA:
+            return None
+        return float(self.alpha), float(self.beta)
 
     def _log_density(self, x: Floats) -> Floats:
         return log_beta_density(x, floats(self.alpha), floats(self.beta))
 
     def _cdf(self, x: Floats) -> Floats:
-        if self._is_small(x):
-            return self._each(_tails, x, 0)
-        return scipy_special().betainc(floats(self.alpha), floats(self.beta), x)
+        return self._computed(x, lambda a, b, each: _tails(a, b, each)[0], "betainc")
 
     def _sf(self, x: Floats) -> Floats:
-        if self._is_small(x):
-            return self._each(_tails, x, 1)
-        return scipy_special().betaincc(floats(self.alpha), floats(self.beta), x)
+        return self._computed(x, lambda a, b, each: _tails(a, b, each)[1], "betaincc")
 
     def _quantile(self, p: Floats) -> Floats:
-        if self._is_small(p):
-            return self._each(_points, p, 0)
-        return scipy_special().betaincinv(floats(self.alpha), floats(self.beta), p)
+        return self._computed(p, lambda a, b, each: _points(a, b, each)[0], "betaincinv")
 
     def _upper_quantile(self, p: Floats) -> Floats:
-        if self._is_small(p):
-            return Beta(self.beta, self.alpha)._each(_points, p, 1)
-        return scipy_special().betainccinv(floats(self.alpha), floats(self.beta), p)
+        return self._computed(p, lambda a, b, each: _points(b, a, each)[1], "betainccinv")
 
-    def _each(self, function: Parameter, values: Floats, side: int) -> Floats:
-        a, b = float(self.alpha), float(self.beta)
-        return np.reshape([function(a, b, x)[side] for x in np.ravel(values).tolist()], np.shape(values))[()]
+    def _computed(self, values: Floats, own: Callable[[float, float, float], float], in_scipy: str) -> Floats:
+        if self._small and not isinstance(values, np.ndarray):
+            return np.float64(own(*self._small, float(values)))
+        if self._small and values.size <= _FEW:
+            return np.reshape([own(*self._small, each) for each in values.ravel().tolist()], values.shape)
+        return getattr(scipy_special(), in_scipy)(floats(self.alpha), floats(self.beta), values)
 
     def _mean(self) -> Parameter:
         return self.alpha / (self.alpha + self.beta)

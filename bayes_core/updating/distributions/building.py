@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from bayes_core.model import Distribution, Mixture
 from bayes_core.notation.families import VECTOR_FAMILIES
 from bayes_core.series import Series
 from bayes_core.spelling import spell
-from bayes_core.updating.distributions import bounded, counts, positive, real_line
+from bayes_core.updating.distributions import bounded, counts, positive, real_line, transformed
 from bayes_core.updating.distributions.base import POSITIVE, Density, Parameter, check_range, check_rule
-from bayes_core.updating.distributions.compound import Mixed
+from bayes_core.updating.distributions.mixtures import Mixed
 from bayes_core.updating.distributions.special import Floats
 from bayes_core.updating.distributions.vectors import Dirichlet, Multinomial
 
@@ -27,7 +28,7 @@ _FAMILIES: Mapping[str, Callable[..., Density | Dirichlet | Multinomial]] = {
         *(bounded.Uniform, bounded.Beta),
         *(real_line.Normal, real_line.StudentT, real_line.Cauchy, real_line.Laplace, real_line.Flat),
         *(positive.Gamma, positive.InverseGamma, positive.Exponential, positive.Pareto),
-        *(positive.HalfNormal, positive.HalfCauchy, positive.LogNormal),
+        *(transformed.HalfNormal, transformed.HalfCauchy, transformed.LogNormal),
         *(counts.Bernoulli, counts.Binomial, counts.Poisson, counts.Geometric, counts.NegativeBinomial),
         *(counts.Categorical, counts.DiscreteUniform, Dirichlet, Multinomial),
     )
@@ -86,7 +87,7 @@ def density_of(law: Distribution | Mixture, scope: Scope) -> Density:
 
 def check_data(name: str, law: Distribution, known: Scope, values: Fraction | Floats) -> None:
     """Refuses data that the law cannot produce, whatever values its unknown parameters have."""
-    fixed = {
+    fixed: dict[str, Any] = {
         parameter: evaluate(value, known)
         for parameter, value in law.arguments
         if law.family not in VECTOR_FAMILIES and all(each in known for each in names_in(value))

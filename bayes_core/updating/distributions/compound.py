@@ -1,23 +1,18 @@
-"""Distributions made from others: counts whose chance is a Beta, and mixtures."""
+"""Counts whose chance of success is a Beta variable."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 
 import numpy as np
 
-from bayes_core import limits, reals
+from bayes_core import limits
 from bayes_core.errors import LimitError
 from bayes_core.evaluation import Scalar
-from bayes_core.rounding import Real, to_log
-from bayes_core.updating.distributions.base import COUNT, ONE, POSITIVE, ZERO, Density, Parameter, scalar
-from bayes_core.updating.distributions.bounded import Uniform
+from bayes_core.updating.distributions.base import COUNT, ONE, POSITIVE, ZERO, Parameter
 from bayes_core.updating.distributions.counts import Counts, Listed
-from bayes_core.updating.distributions.positive import Pareto
 from bayes_core.updating.distributions.special import (
     Floats,
     floats,
@@ -27,6 +22,8 @@ from bayes_core.updating.distributions.special import (
     log_rising,
     rising,
 )
+
+_MOST_SUCCESSES = 10_000
 
 
 def log_beta_ratio(a: Floats, b: Floats, successes: Floats, failures: Floats) -> Floats:
@@ -122,27 +119,29 @@ class BetaNegativeBinomial(Counts):
         far = log_rising(a, r) + log_rising(b, a) - log_rising(b + failures, a + r)
         return log_multisets(r, failures) + np.where(failures > a + r, far, near)
 
-    def _tails_at(self, x: float) -> tuple[float, float]:
-        """At most k failures come before the r-th success just when r + k trials have at least r successes."""
-        r, a, b, failures = float(self.r), float(self.alpha), float(self.beta), x - int(self.support[0])
-        if not math.isfinite(x):
-            return 1.0, 0.0
-        if is_whole(self.r) and r <= limits.STATES:
-            upper = np.exp(BetaBinomial(r + failures, a, b).log_density(np.arange(r))).sum()
-            if upper < 0.5 or failures > limits.STATES:
-                return 1 - upper, upper
-        if failures > limits.STATES:
+    def _summed(self, x: Floats) -> Floats:
+        """P(X <= x), mass by mass."""
+        start, last = int(self.support[0]), np.max(x)
+        if last > limits.STATES:
             raise LimitError(f"this tail of {self.family} has more than {limits.STATES:,} values to add up")
-        lower = np.exp(self.log_density(np.arange(int(self.support[0]), x + 1))).sum()
-        if lower > 1 - 1e-9:
-            raise LimitError(f"this tail of {self.family} is too small to compute, since r is not a whole number")
-        return lower, 1 - lower
+        sums = np.exp(self.log_density(np.arange(start, last + 1))).cumsum()
+        return np.minimum(sums[np.asarray(x - start, dtype=np.intp)], 1)
 
     def _cdf(self, x: Floats) -> Floats:
-        return np.vectorize(self._tails_at, otypes=[float, float])(x)[0]
+        lower = np.array(1 - self._sf(x))
+        if (is_small := lower < 1e-4).any():
+            lower[is_small] = self._summed(np.asarray(x)[is_small])
+        return lower
 
     def _sf(self, x: Floats) -> Floats:
-        return np.vectorize(self._tails_at, otypes=[float, float])(x)[1]
+        """More than k failures come before the r-th success just when r + k trials have fewer than r successes."""
+        x = np.where(np.isfinite(x), x, int(self.support[0]))
+        if not is_whole(self.r) or self.r > _MOST_SUCCESSES:
+            upper = 1 - self._summed(x)
+            return np.where(upper > 1e-8, upper, 0.0)
+        trials = (x + float(self.r - self.support[0]))[..., None]
+        successes = np.arange(float(self.r))
+        return np.exp(BetaBinomial(trials, self.alpha, self.beta).log_density(successes)).sum(axis=-1)
 
     def _mean(self) -> Parameter:
         return self.support[0] + self.r * self.beta / (self.alpha - 1)
@@ -176,104 +175,3 @@ class BetaGeometric(BetaNegativeBinomial):
     @property
     def support(self) -> tuple[Parameter, Parameter]:
         return ONE, math.inf
-
-
-@dataclass(frozen=True)
-class Mixed(Density):
-    """A mixture of distributions that are all discrete or all continuous. The weights sum to 1."""
-
-    weights: tuple[Real, ...]
-    parts: tuple[Density, ...]
-
-    @property
-    def family(self) -> str:
-        return "Mixture"
-
-    @property
-    def parameters(self) -> tuple[tuple[str, Parameter], ...]:
-        return ("weights", self.weights), ("components", tuple(part.named for part in self.parts))
-
-    @property
-    def discrete(self) -> bool:
-        return self.parts[0].discrete
-
-    @property
-    def support(self) -> tuple[Parameter, Parameter]:
-        lows, highs = zip(*(part.support for part in self.parts), strict=True)
-        if any(isinstance(end, np.ndarray) for end in lows + highs):
-            return reduce(np.minimum, map(floats, lows)), reduce(np.maximum, map(floats, highs))
-        return min(lows), max(highs)
-
-    @property
-    def moment_bound(self) -> Scalar:
-        return min(part.moment_bound for part in self.parts)
-
-    def peak(self) -> None:
-        return None
-
-    def landmarks(self) -> tuple[float, ...]:
-        levels = np.array([1e-4, 0.025, 0.25, 0.5, 0.75, 0.975, 1 - 1e-4])
-        points = [x for part in self.parts for x in (*part.quantiles(levels), *part.support, *part.modes)]
-        return tuple(sorted({float(x) for x in points if math.isfinite(x)}))
-
-    def check_parameters(self) -> None:
-        for part in self.parts:
-            part.check_parameters()
-
-    def density_at(self, point: Real) -> Real:
-        return self._blended(part.density_at(point) for part in self.parts)
-
-    def _tail_at(self, x: Scalar, *, upper: bool) -> Real:
-        if x >= self.support[1] or x < self.support[0]:
-            return super()._tail_at(x, upper=upper)
-        return self._blended(part._tail_at(x, upper=upper) for part in self.parts)
-
-    def _blended(self, values: Iterable[Real]) -> Real:
-        return reals.total(map(reals.product, self.weights, values))
-
-    @property
-    def _weighted(self) -> list[tuple[Scalar, Density]]:
-        return list(zip(map(scalar, self.weights), self.parts, strict=True))
-
-    def _log_density(self, x: Floats) -> Floats:
-        pairs = zip(self.weights, self.parts, strict=True)
-        return reduce(np.logaddexp, (to_log(weight) + part.log_density(x) for weight, part in pairs))
-
-    def _cdf(self, x: Floats) -> Floats:
-        return sum(float(weight) * part.cdfs(x) for weight, part in self._weighted)
-
-    def _sf(self, x: Floats) -> Floats:
-        return sum(float(weight) * part.survivals(x) for weight, part in self._weighted)
-
-    def _mean(self) -> Parameter:
-        return sum(weight * part._mean() for weight, part in self._weighted)
-
-    def _variance(self) -> Parameter:
-        mean = self._mean()
-        return sum(weight * (part._variance() + (part._mean() - mean) ** 2) for weight, part in self._weighted)
-
-    def _exact_cdf(self, x: Fraction) -> Scalar | None:
-        value = self.cdf(x)
-        return value if isinstance(value, Fraction) else None
-
-
-class UniformPareto(Mixed):
-    """Uniform up to an end that is Pareto: level as far as the minimum, and falling from there."""
-
-    def __init__(self, shape: Scalar, minimum: Scalar) -> None:
-        super().__init__((shape / (shape + 1), 1 / (shape + 1)), (Uniform(ZERO, minimum), Pareto(shape, minimum)))
-
-    @property
-    def family(self) -> str:
-        return "UniformPareto"
-
-    @property
-    def parameters(self) -> tuple[tuple[str, Parameter], ...]:
-        return self.parts[1].parameters
-
-    # Both parts hold the point where they meet, and it must count once.
-    def density_at(self, point: Real) -> Real:
-        return max(reals.product(weight, part.density_at(point)) for weight, part in self._weighted)
-
-    def _log_density(self, x: Floats) -> Floats:
-        return np.maximum(*(math.log(weight) + part.log_density(x) for weight, part in self._weighted))

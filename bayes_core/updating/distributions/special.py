@@ -159,7 +159,7 @@ def is_affordable(length: Scalar | int, *bases: object) -> bool:
     if not is_whole(length) or not all(isinstance(base, int | Fraction) for base in bases):
         return False
     sizes = (base.numerator.bit_length() + base.denominator.bit_length() for base in bases)  # type: ignore[attr-defined]
-    return abs(length) * (sum(sizes) + int(length).bit_length()) <= limits.EXACT_BITS
+    return abs(int(length)) * (sum(sizes) + int(length).bit_length()) <= limits.EXACT_BITS
 
 
 def rising(start: Scalar | int, length: Scalar | int) -> Fraction:

@@ -7,7 +7,7 @@ from bayes_core.updating.conjugate.amounts import Amount
 from bayes_core.updating.conjugate.dirichlet import Contest, DirichletUpdate, Lumped
 from bayes_core.updating.conjugate.samples import Sample
 from bayes_core.updating.conjugate.update import Member, Prediction
-from mkdocs_bayes.document import Formula, Inline, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, say
 from mkdocs_bayes.explain.conjugate.numbers import stated
 from mkdocs_bayes.explain.conjugate.pen import MOST_LISTED, Pen, ValuePen, chain, factorial, over
 from mkdocs_bayes.explain.conjugate.writer import Row, Writer
@@ -84,7 +84,7 @@ class DirichletWriter(Writer[DirichletUpdate]):
         return say("conjugate.multivariate_beta", formula=Math(formula))
 
     def filled_law(self, member: Member, pen: Pen) -> list[str]:
-        vector = next(reversed(member.parameters.values()))
+        vector = member["alpha"]
         if member.family != "Dirichlet" or len(vector.value) > MOST_LISTED:
             return []
         columns = [
@@ -119,7 +119,7 @@ def _lumped(step: Lumped, context: Context) -> Working:
         return Working()
     writer, quantity = DirichletWriter(step.update, context), context.tex.expression(step.quantity)
     sentence = say("conjugate.lumped" if step.result.family == "Beta" else "conjugate.lumped_counts")
-    body = [Paragraph(sentence), Formula([stated(writer, writer.given_data(quantity), step.result)])]
+    body: list[Block] = [Paragraph(sentence), Formula([stated(writer, writer.given_data(quantity), step.result)])]
     return Working(steps=[Step(say("conjugate.transformed_title", quantity=Math(quantity)), body)])
 
 

@@ -49,7 +49,7 @@ class NormalBothWriter(ScaleWriter[NormalBothUpdate]):
         return Member.normal(member["mean"], self.variance / member["kappa"])
 
     def _bell(self, member: Member) -> str:
-        return bell(self.centre, *self._conditional(member).parameters.values(), self.pen)  # type: ignore[call-arg]
+        return bell(self.centre, member["mean"], self.variance / member["kappa"], self.pen)
 
     def _joint_kernel(self) -> list[str]:
         """The power of the variance that normalises the mean's bell goes with the variance's own."""

@@ -25,7 +25,7 @@ def root_two_pi(variance: Amount, pen: Pen) -> str:
 
 
 def bell(x: Amount, centre: Amount, variance: Amount, pen: Pen) -> str:
-    return exp_minus(pen((x - centre).squared() / variance / 2))
+    return exp_minus(pen((x.bare - centre.bare).squared() / variance.bare / 2))
 
 
 def normal_density(x: Amount, centre: Amount, variance: Amount, pen: Pen) -> list[str]:
@@ -34,13 +34,13 @@ def normal_density(x: Amount, centre: Amount, variance: Amount, pen: Pen) -> lis
 
 def squares_split(sample: Sample, mean: Amount, unknown: Amount, pen: Pen) -> Inline:
     """Why the likelihood depends on the unknown mean only through the sample's mean."""
-    weight = 1 / sample.variance if sample.known else Amount.plain(1)
+    weight = 1 / sample.variance.bare if sample.known else Amount.plain(1)
     if not weight.varies:
         weight = Amount.plain(1)
     total = rf"\sum_{{{symbol(str(sample.index))}}}"
-    whole, within = (pen(weight * (sample.datum - centre).squared()) for centre in (unknown, mean))
-    gap = (unknown - mean).squared()
-    between = rf"{pen(gap)}{total} {pen(weight)}" if weight.varies else pen(sample.size * gap)
+    whole, within = (pen(weight * (sample.datum.bare - centre.bare).squared()) for centre in (unknown, mean))
+    gap = (unknown - mean.bare).squared()
+    between = rf"{pen(gap)}{total} {pen(weight)}" if weight.varies else pen(sample.size.bare * gap)
     return Math(f"{total} {whole} = {total} {within} + {between}")
 
 
