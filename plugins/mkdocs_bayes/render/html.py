@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, cycle
 from string import ascii_lowercase
 
@@ -47,7 +47,6 @@ class HtmlRenderer:
 
     def _sections(self, sections: Iterable[d.Section]) -> Markup:
         self._section = self._step = self._figure = 0
-        self._labels: Iterator[str] | None = None
         return concatenated(map(self._section_html, sections))
 
     def blocks(self, blocks: Sequence[d.Block]) -> Markup:
