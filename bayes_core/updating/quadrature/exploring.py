@@ -75,6 +75,11 @@ def _landscape(target: Target, digits: int, what: str) -> Landscape:
     if len(peaks) > _MOST_PEAKS and len(target.axes) > 1:
         raise NoAnswerError(f"the {what} of {names} has too many peaks for a grid", hint="Use a smoother likelihood.")
     landscape = Landscape(target, peaks, digits)
+    if not peaks[0].settled and not landscape.whole.error <= landscape.allowed:
+        raise NoAnswerError(
+            f"the {what} of {names} appears to be improper: its density keeps rising, and has no peak",
+            hint="Data that the model can fit exactly, such as equal values with an unknown spread, do this. " + hint,
+        )
     if not math.isfinite(landscape.whole.logs[0]):
         raise imprecise(f"the {what} of {names}", digits)
     landscape.require(landscape.whole.error, f"the {what} of {names}")

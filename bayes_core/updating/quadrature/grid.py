@@ -84,16 +84,19 @@ class Grid:
         self._terms = [[term for term in target.terms if level(term.names) == each] for each in levels]
         self._edges = [[edge for edge in target.edges if level(names_in(edge.gap)) == each] for each in levels]
 
-    def total(self) -> Sums:
-        return self._sums(0, self._start, apart(1, self._widths[0]))
+    def total(self, floors: Floats | None = None) -> Sums:
+        """A part that is below its floor is accurate only relative to that."""
+        stakes = apart(1, self._widths[0])
+        return self._sums(0, self._start, stakes if floors is None else stakes._replace(largest=floors[None]))
 
     def first_line(self) -> Layout:
         return self._layout(0, self._start)[0]
 
-    def across(self, positions: Floats) -> Sums:
-        """The integral over all but the first unknown at each of its positions, each to its own relative accuracy."""
+    def across(self, positions: Floats, floors: Floats) -> Sums:
+        """The integral over all but the first unknown at each of its positions, accurate down to that one's floor."""
         line, expected = np.zeros(len(positions), dtype=np.intp), self._expected(0, self._start)
-        heights, errors = self._heights(0, self._start, expected, line, positions, apart(len(line), self._widths[0]))
+        stakes = apart(len(line), 1)._replace(largest=floors[:, None])
+        heights, errors = self._heights(0, self._start, expected, line, positions, stakes)
         return Sums(heights, np.full(heights.shape, -np.inf) if errors is None else errors)
 
     def _sums(self, level: int, outer: _Outer, stakes: Stakes) -> Sums:

@@ -20,7 +20,7 @@ from bayes_core.updating.quadrature.target import Edge, Target, Term
 from bayes_core.updating.univariate import Floats
 
 # By the number of unknowns. Finer grids cost little in one or two.
-_TOLERANCES = (1e-11, 1e-9, 1e-7, 1e-6)
+_TOLERANCES = (1e-11, 1e-9, 3e-7, 1e-6)
 _FINEST = 1e-14
 # The points that the easiest density needs on each axis.
 _LEAST_POINTS = 40
@@ -72,7 +72,7 @@ class Landscape:
         self.target, self.peaks, self.digits = replace(target, landmarks=landmarks), tuple(peaks), digits
         self._least = max(30 * roughness(target, peaks[0]), _FINEST)
         self.tolerance = max(min(_TOLERANCES[len(target.axes) - 1], 10.0 ** -(digits + 2)), self._least)
-        self.allowed = 0.1 * 10.0**-digits
+        self.allowed = 0.2 * 10.0**-digits
 
     @cached_property
     def whole(self) -> Integral:
@@ -139,7 +139,7 @@ def average(landscape: Landscape, quantity: Expr, integrate: Integrator, what: s
         if abs(mean) <= doubt / 10 and found.error < landscape.allowed / 10:
             # Zero has no significant digits. This is zero to many more digits of its spread than are shown.
             return 1, -math.inf, found
-    landscape.require(doubt / abs(mean) / 5, what)
+    landscape.require(doubt / abs(mean) / 2, what)
     return math.copysign(1, mean), math.log(abs(mean)), found
 
 

@@ -178,7 +178,8 @@ class Sweep:
         if self._traced:
             share = panels.mass[:, 0] - total[panels.line, 0]
             misfit = np.log(rule.interpolation_error(panels.heights[:, 0]) / 10)
-            close = misfit < np.maximum(np.minimum(self._log_tolerance - share, _TRACED_TAILS), self._log_tolerance)
+            wanted = np.clip(self._log_tolerance - share, None, _TRACED_TAILS)
+            close = misfit < np.maximum(np.maximum(wanted, self._log_tolerance), TRACED_SHARE - share - 2)
             split |= (
                 ~close
                 & ~(misfit < np.maximum(noise, panels.inherited[:, 0] - panels.mass[:, 0] - 3))
@@ -230,7 +231,7 @@ class Tail(NamedTuple):
 
 def beyond_reach(layout: Layout, panels: Panels, side: int) -> Tail:
     """The mass past the last float. A density that goes as a power at an end falls at a steady rate on the line."""
-    nodes = [-1, -5, -9] if side else [0, 4, 8]
+    nodes = [-1, -4, -6] if side else [0, 3, 5]
     t = panels.start[:, None] + (panels.end - panels.start)[:, None] / 2 * (rule.NODES[nodes] + 1)
     heights = panels.heights[..., nodes] - np.log(2 * layout.scale[panels.line, None] * np.cosh(t))[:, None]
     positions = layout.position(panels.line, t)

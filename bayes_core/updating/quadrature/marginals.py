@@ -128,7 +128,7 @@ class Continuous(_Marginal):
         sides = heights[top::-1], heights[top:]
         if any((side > np.minimum.accumulate(side) + slack).any() for side in sides):
             return None
-        level = points[heights > heights[top] - slack]
+        level = points[heights >= heights[top] - slack]
         width = float(self.quantile(0.75)) - float(self.quantile(0.25))
         if np.ptp(level) > 0.05 * width:
             return None
@@ -152,21 +152,20 @@ class Continuous(_Marginal):
 
 
 def averaged(
-    landscape: Landscape, variable: Variable, logs: Callable[[Floats, Values], Floats], points: Floats
+    landscape: Landscape, variable: Variable, logs: Callable[[Floats, Values], Floats], points: Floats, floors: Floats
 ) -> Sums:
-    """For each point, the log of the posterior mean of a weight, and of its error.
+    """For each point, the log of the posterior mean of a weight, and of its error, accurate down to its floor.
 
     `logs` takes the points as a column, and the values that the variable's law names.
     """
-    names = names_in(*expressions_of(variable.law))
+    names, total = names_in(*expressions_of(variable.law)), landscape.whole.logs[0]
     step = _WEIGHTS_AT_ONCE[max(len(names) - 1, 0)]
     found = []
     for start in range(0, len(points), step):
         column = points[start : start + step, None]
         parts = Parts(len(column), lambda values, column=column: logs(column, values).T, names)  # type: ignore[misc]
-        found.append(landscape.grid(names, parts=parts).total())
-    mass, error = (np.concatenate(each, axis=1).T - landscape.whole.logs[0] for each in zip(*found, strict=True))
-    return Sums(mass, error)
+        found.append(landscape.grid(names, parts=parts).total(floors[start : start + step] + total))
+    return Sums(*(np.concatenate(each, axis=1).T - total for each in zip(*found, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +197,10 @@ class Counts(_Marginal):
             return np.broadcast_to(found, (len(column), len(next(iter(values.values())))))
 
         if new := [point for point in dict.fromkeys(points) if (kind, point) not in self._known]:
-            mass, error = (each[:, 0].tolist() for each in averaged(self.landscape, self.variable, logs, np.array(new)))
+            mass, error = (
+                each[:, 0].tolist()
+                for each in averaged(self.landscape, self.variable, logs, np.array(new), np.full(len(new), -np.inf))
+            )
             self._known.update({(kind, point): (mass[k], error[k]) for k, point in enumerate(new)})
         mass, error = np.array([self._known[kind, point] for point in points]).reshape(-1, 2).T
         shares = np.exp(error - np.maximum(mass, least))[error > -np.inf]
@@ -232,7 +234,8 @@ class Counts(_Marginal):
             logs = self._read(points.tolist(), side, least=share)
             return np.asarray(logs <= share + 1e-9 if side else logs >= share - 1e-9)
 
-        guess = float(np.median(density_given(self.variable, self.landscape.summit()).quantiles(float(level))))
+        likeliest = {name: each[0] for name, each in self.landscape.summit().items()}
+        guess = float(density_given(self.variable, likeliest).quantiles(float(level)))
         low, high, stride = self.ends[0] - 1, self.ends[1], 1.0
         points = guess + np.array([-16, -8, -4, -2, -1, 0, 1, 2, 4, 8, 16]) * max(math.sqrt(abs(guess)) // 4, 1)
         while high - low > 1:

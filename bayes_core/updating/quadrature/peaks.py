@@ -123,7 +123,8 @@ def _stepped(
     units = np.eye(size)
     offsets = np.array([*units, *(units[i] + units[j] for i, j in pairs)]) * _STEP
     around = points[:, None] + np.concatenate([offsets, -offsets]) @ frames.mT
-    rises = target.height(around) - heights[:, None]
+    beside = target.height(around)
+    rises = beside - heights[:, None]
     slopes, bends = _differences(rises, size, pairs)
     curvatures, directions = np.linalg.eigh(-bends)
     widths = np.abs(curvatures) ** -0.5
@@ -131,18 +132,18 @@ def _stepped(
     turned = frames @ directions
     step = turned @ ((slopes[:, None] @ directions)[:, 0] * np.minimum(widths, _MOST_STRETCH) ** 2)[..., None]
     ahead = points[:, None] + _STRIDES[:, None] * step.mT
-    gains = target.height(ahead) - heights[:, None]
+    along = target.height(ahead)
     # The first top along the ray, so as not to leap a valley.
-    over = (gains > 0) & (np.diff(gains, append=-np.inf) <= 0)
-    gains = np.where(np.arange(len(_STRIDES)) == over.argmax(axis=1)[:, None], gains, -np.inf)
+    over = (along > heights[:, None]) & (np.diff(along, append=-np.inf) <= 0)
+    along = np.where(np.arange(len(_STRIDES)) == over.argmax(axis=1)[:, None], along, -np.inf)
     stuck = ~over.any(axis=1, keepdims=True)
-    gains = np.concatenate([np.zeros((len(rows), 1)), gains, np.where(stuck, rises, -np.inf)], axis=1)
-    best = gains.argmax(axis=1)
+    tried = np.concatenate([heights[:, None], along, np.where(stuck, beside, -np.inf)], axis=1)
+    best = tried.argmax(axis=1)
     moved = np.clip(np.concatenate([points[:, None], ahead, around], axis=1)[rows, best], *target.reach)
-    settled = (gains[rows, best] < 0.01) & ((stretch > 0.5) & (stretch < 2)).all(axis=1)
+    settled = (tried[rows, best] < heights + 0.01) & ((stretch > 0.5) & (stretch < 2)).all(axis=1)
     # Half-way in the log, near the end: a density with steep sides would make the full change swing for ever.
     stretch = np.where((stretch > 0.2) & (stretch < 5) & ~settled[:, None], stretch**0.7, stretch)
-    return moved, turned * stretch[:, None], heights + gains[rows, best], settled
+    return moved, turned * stretch[:, None], tried[rows, best], settled
 
 
 def _differences(rises: Floats, size: int, pairs: list[tuple[int, int]]) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from bayes_core.updating.quadrature.landscape import Landscape
 from bayes_core.updating.quadrature.lower import density_given
 from bayes_core.updating.univariate import Floats
 
-_ACROSS = 61
+_ACROSS = 101
 _THROUGH = 25
 # Points on each axis for the spread of groups, by the number of axes.
 _CLOUD = (81, 25, 13)

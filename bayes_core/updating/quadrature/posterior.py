@@ -8,18 +8,20 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 
+import numpy as np
+
 from bayes_core import limits, reals
 from bayes_core.answer import Step
 from bayes_core.errors import NoAnswerError
 from bayes_core.expressions import Binary, Compare, Expr, Logic, Name, Not, names_in, rewrite, walk
-from bayes_core.model import Variable
+from bayes_core.model import Distribution, Interval, Variable
 from bayes_core.rounding import Real, from_log
 from bayes_core.spelling import spell
 from bayes_core.updating.belief import Belief, JointDensity, Outcome, Setting, Worked
 from bayes_core.updating.collapse.reduced import is_untruncated, reduced
 from bayes_core.updating.collapse.symbolic import literal, minus, plus, squared
-from bayes_core.updating.events import region_of, shares
-from bayes_core.updating.likelihood import expressions_of, family_is, is_discrete
+from bayes_core.updating.events import Stretch, region_of, shares
+from bayes_core.updating.likelihood import expressions_of, family_is, is_discrete, kept_mass
 from bayes_core.updating.quadrature import algebra, pictures, recording
 from bayes_core.updating.quadrature.axes import Axis
 from bayes_core.updating.quadrature.building import axis_of
@@ -27,11 +29,12 @@ from bayes_core.updating.quadrature.derived import QUANTITY, along, narrowed, re
 from bayes_core.updating.quadrature.exploring import explored, prior_log_total, require_defined, require_mean
 from bayes_core.updating.quadrature.grid import Parts
 from bayes_core.updating.quadrature.landscape import Integral, Landscape, average
-from bayes_core.updating.quadrature.lower import SUM, Lower
+from bayes_core.updating.quadrature.lower import SUM, Lower, density_given
 from bayes_core.updating.quadrature.marginals import Continuous, Counts, quietly
 from bayes_core.updating.quadrature.steps import Averaged, Evidence, Marginalised
+from bayes_core.updating.quadrature.target import Values
 from bayes_core.updating.quadrature.tracing import traced_axis, traced_derived, traced_mixture
-from bayes_core.updating.univariate import Univariate
+from bayes_core.updating.univariate import Floats, Univariate
 
 
 class GridBelief(Belief):
@@ -119,6 +122,9 @@ class GridBelief(Belief):
         plain, what = self._lower.plain(event), f"the probability of {spell(event)}"
         region = region_of(plain, names_in(plain), {})
         unknowns = self._reduced.unknowns
+        if region and (law := self._lower.as_normal(region.quantity)):
+            value = self._normal_chance(law, region.stretches, what)
+            return Worked(value, (Averaged("probability", event, None, unknowns, value, region.quantity),))
         if region and isinstance(region.quantity, Name):
             marginal = self.marginal(region.quantity)
             value = reals.total(each.value for each in shares(marginal.value, region.stretches))
@@ -130,6 +136,21 @@ class GridBelief(Belief):
         require_defined(there, landscape, spell(event))
         value = self._chance(there, landscape, what)
         return Worked(value, (Averaged("probability", event, None, unknowns, value),))
+
+    def _normal_chance(self, law: Distribution, stretches: Sequence[Stretch], what: str) -> Real:
+        """Given the grid the quantity is normal, so its probability there is known and needs no axis."""
+        (variable,), landscape = self._lower.summed(law), self._landscape
+
+        def logs(values: Values) -> Floats:
+            density, size = density_given(variable, values), len(next(iter(values.values())))
+            chances = sum((kept_mass(density, Interval(each.low, each.high)) for each in stretches), np.zeros(size))
+            return np.stack([np.zeros(size), np.log(chances)], axis=1)
+
+        found = landscape.integral(Parts(2, logs, self._reduced.unknowns))
+        logarithm = min(float(found.logs[1] - found.logs[0]), 0)
+        # The normal probabilities are floats, which end near 1e-308.
+        landscape.require(found.error if logarithm > -600 else math.inf, what)
+        return from_log(logarithm)
 
     def _chance(self, event: Expr, landscape: Landscape, what: str) -> Real:
         if (verdict := _verdict(event, landscape)) is not None:

@@ -82,7 +82,8 @@ class Evidence(Step):
 class Averaged(Step):
     """A mean, or the probability of an event, as an integral over `unknowns`.
 
-    `inner` is the mean of `subject` given those unknowns, where that has a closed form.
+    `inner` is the mean of `subject` given those unknowns, where that has a closed form. An event may be about a
+    quantity that is `normal` given them.
     """
 
     kind: Literal["mean", "probability"]
@@ -90,6 +91,7 @@ class Averaged(Step):
     inner: Expr | None
     unknowns: tuple[str, ...]
     value: Real
+    normal: Expr | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,7 +58,8 @@ class Magnitudes:
         self._plain = np.array([axis.scale == "plain" for axis in target.axes])
         self._centre, self._spread = (peak.centre, peak.spread) if peak.settled else (0 * peak.centre, 1.0)
         self.low, self.high = np.where(self._plain, np.arcsinh(target.reach / self._spread), target.reach)
-        self.middle = np.where(self._plain, 0, self._centre)
+        is_astray = (self._centre < self.low * 0.9) | (self._centre > self.high * 0.9) | (np.abs(self._centre) > 100)
+        self.middle = np.where(self._plain | is_astray, 0, self._centre)
 
     def positions(self, points: Floats) -> Floats:
         return np.where(self._plain, self._centre + self._spread * np.sinh(points), points)

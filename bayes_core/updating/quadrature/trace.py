@@ -13,7 +13,7 @@ from bayes_core.updating.quadrature import rule
 from bayes_core.updating.quadrature.axes import Axis
 from bayes_core.updating.quadrature.grid import Parts, apart
 from bayes_core.updating.quadrature.landscape import Integral
-from bayes_core.updating.quadrature.lines import Indices, Layout, Stakes, Sums, Sweep, beyond_reach
+from bayes_core.updating.quadrature.lines import TRACED_SHARE, Indices, Layout, Stakes, Sums, Sweep, beyond_reach
 from bayes_core.updating.quadrature.target import or_nothing
 from bayes_core.updating.roots import falling_root
 from bayes_core.updating.univariate import Floats
@@ -21,15 +21,16 @@ from bayes_core.updating.univariate import Floats
 # Smaller tails are integrated afresh, since the trace leaves out too much of them.
 FAR_TAIL = 1e-6
 _DEEPEST = 40.0
+_SLACK = 3.0
 _NOTHING = -1e300
 
 
 class Trace:
-    """`across` gives the log of the unnormalised density of positions, and of its error."""
+    """`across` gives the log of the unnormalised density at positions, down to their floors, and of its error."""
 
-    def __init__(self, axis: Axis, across: Callable[[Floats], Sums], layout: Layout, tolerance: float) -> None:
+    def __init__(self, axis: Axis, across: Callable[[Floats, Floats], Sums], layout: Layout, tolerance: float) -> None:
         self.axis, self._across, self._layout, self._tolerance = axis, across, layout, tolerance
-        self._known: dict[float, tuple[float, float]] = {}
+        self._known: dict[float, tuple[float, ...]] = {}
         sweep = self._swept(layout, tolerance, traced=True)
         self.whole = Integral.of(sweep.sums, len(self._known))
         self._log_total = float(self.whole.logs[0])
@@ -50,19 +51,23 @@ class Trace:
         errors = np.exp(np.logaddexp(panels.error, panels.inherited)[:, 0] - self._log_total)
         self._errors = np.cumsum(errors), np.cumsum(errors[::-1])[::-1]
 
-    def exactly(self, positions: Floats) -> Sums:
-        """The integrals themselves, each done once."""
-        wanted = positions.tolist()
-        if new := [each for each in dict.fromkeys(wanted) if each not in self._known]:
-            mass, error = self._across(np.array(new))
-            self._known.update(zip(new, zip(mass[:, 0].tolist(), error[:, 0].tolist(), strict=True), strict=True))
-        found = np.array([self._known[each] for each in wanted])
-        return Sums(found[:, :1], found[:, 1:])
+    def exactly(self, positions: Floats, floors: Floats | float = -math.inf) -> Sums:
+        """The integrals themselves. Each is accurate relative to itself or its floor, and is done again only if need be."""
+        wanted, floors = positions.tolist(), np.broadcast_to(floors, positions.shape)
+        known = np.array([self._known.get(each, (-math.inf, 0, math.inf)) for each in wanted])
+        if (new := known[:, 2] > np.maximum(floors, known[:, 0]) + _SLACK).any():
+            known[new] = np.column_stack([*self._across(positions[new], floors[new]), floors[new]])
+            self._known.update(zip(wanted, map(tuple, known.tolist()), strict=True))
+        return Sums(known[:, :1], known[:, 1:2])
 
     def _swept(self, layout: Layout, tolerance: float, parts: Parts | None = None, *, traced: bool = False) -> Sweep:
         def integrand(line: Indices, positions: Floats, stakes: Stakes) -> tuple[Floats, Floats]:
-            mass, error = self.exactly(positions.ravel())
-            weights = parts.logs({self.axis.name: self.axis.value(positions.ravel())}) if parts else 0
+            weights = parts.logs({self.axis.name: self.axis.value(positions.ravel())}) if parts else np.zeros(1)
+            floors = np.fmin.reduce(stakes.largest - stakes.weight[:, None] - weights, axis=1)
+            spare = TRACED_SHARE - math.log(tolerance) if traced else 0
+            mass, error = self.exactly(
+                positions.ravel(), np.nan_to_num(floors + min(spare, 0), nan=-np.inf, neginf=-np.inf)
+            )
             return or_nothing(mass + weights), or_nothing(error + weights)
 
         return Sweep(integrand, layout, apart(1, parts.count if parts else 1), tolerance, traced=traced)

@@ -52,8 +52,8 @@ def traced_mixture(landscape: Landscape, variable: Variable, axis: Axis) -> Trac
     def logs(column: Floats, values: Values) -> Floats:
         return density_given(variable, values).log_density(column) + axis.log_stretch(column)
 
-    def across(positions: Floats) -> Sums:
-        return averaged(landscape, variable, logs, axis.value(positions))
+    def across(positions: Floats, floors: Floats) -> Sums:
+        return averaged(landscape, variable, logs, axis.value(positions), floors)
 
     quantiles = density_given(variable, landscape.summit()).quantiles(np.array([[0.16], [0.5], [0.84]]))
     low, middle, high = np.clip(axis.position(quantiles), *axis.reach)

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from bayes_core.expressions import Expr, Number, rewrite
 from bayes_core.model import Distribution, Interval, Kernel, Mixture, Plate, Variable
-from bayes_core.questions import Conditional, Terms
+from bayes_core.questions import Conditional
 from bayes_core.rounding import Real
 from bayes_core.spelling import PRODUCT
 from bayes_core.updating.collapse.reduced import is_renormalised
@@ -36,12 +36,12 @@ def density(subject: Sequence[str], given: Sequence[str], context: Context) -> s
 
 def data_given(context: Context) -> list[str]:
     query = context.query
-    return context.tex.terms(Terms(query.given.fixed)) if isinstance(query, Conditional) else []
+    return context.tex.terms(query.given) if isinstance(query, Conditional) else []
 
 
 def integral(names: Sequence[str], *integrand: str) -> list[str]:
     signs = (r"\int", r"\iint", r"\iiint")[len(names) - 1] if len(names) <= 3 else r"\int\!\cdots\!\int"
-    return [f"{signs} {integrand[0]}", *integrand[1:], "".join(rf"\,d{name_of(name)}" for name in names)]
+    return [f"{signs} {integrand[0]}", *integrand[1:], "".join(rf"\,\mathrm{{d}}{name_of(name)}" for name in names)]
 
 
 def stated(value: Real, tex: Typesetter) -> tuple[str, list[str]]:
@@ -71,7 +71,7 @@ def shortened_law(law: Distribution, tex: Typesetter) -> tuple[Distribution, str
 def law_at(value: str, law: Distribution, tex: Typesetter, within: str = "") -> str:
     """N(y | μ, σ²)."""
     family, _, arguments = tex.distribution(law).partition("(")
-    return rf"{family}{f'_{{{within}}}' if within else ''}({value} \mid {arguments}"
+    return family + (f"_{{{within}}}" if within else "") + tex.bracket(rf"{value} \mid {arguments[:-1]}")
 
 
 def interval(low: Real, high: Real, tex: Typesetter) -> str:

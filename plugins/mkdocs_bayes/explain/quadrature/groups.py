@@ -25,7 +25,12 @@ def _closed_form(level: Level, data: str, context: Context) -> Line:
         above, below = (
             ", ".join(tex.expression(each) for _, each in law.arguments) for law in (conditional, level.prior)
         )
-        return Line("", proportional, [rf"\frac{{B({above})}}{{B({below})}}"], say("quadrature.beta_integral"))
+        return Line(
+            "",
+            proportional,
+            [rf"\frac{{\mathrm{{B}}({above})}}{{\mathrm{{B}}({below})}}"],
+            say("quadrature.beta_integral"),
+        )
     if level.pair == "gamma":
         shape, rate = shape_and_rate(level.prior)
         gammas = rf"\frac{{\Gamma({tex.expression(first)})}}{{\Gamma({tex.expression(shape)})}}"
@@ -59,7 +64,7 @@ def _level(level: Level, given: list[str], context: Context) -> list[Block]:
     pieces = [
         rf"\int {f.density([data], [member, *beside], context)}",
         r"\," + f.density([member], above, context),
-        rf"\,d{member}",
+        rf"\,\mathrm{{d}}{member}",
     ]
     conditional, relation = f.shortened_law(level.conditional, tex)
     opening: Inline = say("quadrature.conjugate_level", member=Math(member), given=Math(", ".join(given)))

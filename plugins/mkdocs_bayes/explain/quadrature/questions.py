@@ -13,7 +13,14 @@ from mkdocs_bayes.explain.working import Context, Working, explain
 def _averaged(step: Averaged, context: Context) -> Working:
     tex, given, unknowns = context.tex, f.data_given(context), f.listed_names(step.unknowns)
     subject, posterior = tex.expression(step.subject), f.density(unknowns, given, context)
-    if step.kind == "probability":
+    opening: list[Block] = []
+    if step.normal is not None:
+        quantity = tex.expression(step.normal)
+        opening = [Paragraph(say("quadrature.normal_given", quantity=Math(quantity), given=Math(", ".join(unknowns))))]
+        inside = tex.conditional("P", [subject], [*unknowns, *given])
+        pieces = f.integral(step.unknowns, inside, r"\," + posterior)
+        lines = [Line(tex.conditional("P", [subject], given), "=", pieces)]
+    elif step.kind == "probability":
         own = tex.conditional("P", [subject], given)
         pieces, reason = (
             f.integral(step.unknowns, rf"\mathbf{{1}}[{subject}]", r"\," + posterior),
@@ -38,7 +45,7 @@ def _averaged(step: Averaged, context: Context) -> Working:
             Line("", relation, f.integral(step.unknowns, tex.expression(inner, PRODUCT), r"\," + posterior)),
         ]
     title = say("quadrature.probability_title") if step.kind == "probability" else say("quadrature.mean_title")
-    return Working(steps=[Step(title, [Formula([*lines, Line("", *f.stated(step.value, tex))])])])
+    return Working(steps=[Step(title, [*opening, Formula([*lines, Line("", *f.stated(step.value, tex))])])])
 
 
 @explain.register
