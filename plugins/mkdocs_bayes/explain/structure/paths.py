@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import pairwise
+from typing import Literal
 
 from bayes_core.network.structure.paths import Junction, Path, Paths
 from mkdocs_bayes.document import Block, Details, Formula, Inline, Line, Math, Paragraph, Step, Table, say
@@ -44,8 +45,9 @@ def path_steps(paths: Paths) -> list[Block]:
 
 
 def _edges(path: Path) -> list[Edge]:
+    style: Literal["open", "blocked"] = "open" if path.is_open else "blocked"
     return [
-        Edge(*(ends[::-1] if arrow == "<-" else ends), "open" if path.is_open else "blocked", arrow == "<->")
+        Edge(*(ends[::-1] if arrow == "<-" else ends), style, arrow == "<->")
         for ends, arrow in zip(pairwise(path.nodes), path.arrows, strict=True)
     ]
 
