@@ -73,6 +73,7 @@ nav:
           - manual/network-files.md
       - 사이트 // Your site:
           - manual/reading.md
+          - manual/vary.md
           - manual/languages.md
           - manual/configuration.md
           - manual/publishing.md

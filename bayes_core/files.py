@@ -69,7 +69,7 @@ def read_bytes(path: Path) -> bytes:
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, steps=1, chunk_size=64)
     best = min(readings, key=lambda each: min(map(_ENCODINGS.index, each.could_be_from_charset)), default=None)
     if best is None:
         raise FileError("the file is not text in UTF-8, UTF-16, CP949 or Windows-1252", hint="Save it as UTF-8 text.")

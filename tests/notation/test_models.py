@@ -43,6 +43,10 @@ def test_a_list_follows_the_declared_order_of_states():
     assert model.variables["T"].law.cells[1, 0] == F("0.99")
 
 
+def test_fractions_need_no_space_after_their_commas():
+    assert model_of("G in 1..3\nP(G)=1/3,1/3,1/3").variables["G"].law.cells.tolist() == [F(1, 3)] * 3
+
+
 def test_a_row_within_a_millionth_of_1_is_normalised():
     cells = model_of("G in 1..3\nP(G) = 0.3333333, 0.3333333, 0.3333333").variables["G"].law.cells
     assert cells.tolist() == [F(1, 3)] * 3

@@ -76,10 +76,10 @@ def _variable_lines(variable: Variable, tex: Typesetter) -> Iterator[Line]:
             yield Line(name, r"\in", _listed(_shortened([tex.state(state) for state in states]), r"\{", r"\}"))
     match law:
         case Distribution() | Mixture():
-            yield Line(name, r"\sim", [*_prior(law, tex), *ranges])
+            yield Line(name, r"\sim", [*prior_pieces(law, tex), *ranges])
         case Rivals(priors):
             for count, prior in enumerate(priors):
-                yield Line(rf"\text{{vs}}\quad {name}" if count else name, r"\sim", [*_prior(prior, tex), *ranges])
+                yield Line(rf"\text{{vs}}\quad {name}" if count else name, r"\sim", [*prior_pieces(prior, tex), *ranges])
         case Kernel(expression, joint) if not joint or variable.name == _holder(joint, tex):
             subject = [_indexed(each, variable.plates) for each in joint] or [name]
             yield Line(tex.conditional("p", subject), r"\propto", [tex.expression(expression), *ranges])
@@ -93,7 +93,7 @@ def _holder(joint: Sequence[str], tex: Typesetter) -> str:
     )
 
 
-def _prior(law: Distribution | Mixture, tex: Typesetter) -> list[str]:
+def prior_pieces(law: Distribution | Mixture, tex: Typesetter) -> list[str]:
     if isinstance(law, Distribution):
         return [tex.distribution(law)]
     terms = zip(law.weights, law.components, strict=True)
