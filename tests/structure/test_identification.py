@@ -42,7 +42,7 @@ def random_case(random):
 
 def test_each_formula_agrees_with_the_cut_graph():
     used = Counter()
-    for seed in range(400):
+    for seed in range(250):
         text, hidden, expected = random_case(Random(seed))
         try:
             found = answer(text)

@@ -74,6 +74,12 @@ def test_no_line_passes_the_cut_models_probability_for_the_originals():
     assert r"P(w \mid s)" not in html
 
 
+def test_a_mean_under_do_is_never_written_as_one_that_is_seen():
+    html = page(GRADES + "show: steps\nE(Grade | do(Study=much))", ["en"])
+    assert r"E_{m}(\mathit{Grade} \mid \mathit{Study}{=}" in html
+    assert r"E(\mathit{Grade} \mid \mathit{Study}{=}" not in html
+
+
 def test_one_member_of_a_plate_can_be_set():
     text = "P(Rain[1]) = 0.5\nP(Rain[t] | Rain[t-1]) = 0.7, 0.3 for t in 2..3\n"
     assert [each.value for each in solve(text + "P(Rain1 | do(Rain2))\nP(Rain3 | do(Rain2))")] == [0.5, 0.7]

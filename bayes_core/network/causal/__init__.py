@@ -7,7 +7,7 @@ from dataclasses import replace
 from bayes_core.answer import Step, conclusion_of
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.model import Model
-from bayes_core.network.causal.effect import Effect, NoCriterion, OnCutGraph, SummedInSymbols, stands_alone
+from bayes_core.network.causal.effect import Effect, NoCriterion, OnCutGraph, SummedInSymbols, stands_alone, with_do
 from bayes_core.network.causal.formula import Evaluated, evaluated
 from bayes_core.network.causal.identification import criterion_for
 from bayes_core.network.causal.intervention import Intervention, cut_model, intervention
@@ -44,7 +44,7 @@ def causal_steps(model: Model, options: Options, query: Conditional) -> tuple[St
     derivation = NetworkSolver(cut, options).steps(step.as_seen)
     last = derivation[-1]
     if stands_alone(last):
-        derivation, last = derivation[:-1], replace(last, cast=replace(last.cast, given=step.query.given))
+        derivation, last = derivation[:-1], with_do(last, step.query.given)
     return (*steps, OnCutGraph(step, cut, derivation, unobserved), _beside_seeing(step, last, observing))
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TypeGuard
+from dataclasses import dataclass, replace
 
 from bayes_core.answer import Conclusion, Result, Step, conclusion_of
 from bayes_core.model import Model
@@ -11,13 +10,22 @@ from bayes_core.network.causal.identification import Criterion
 from bayes_core.network.causal.intervention import Intervention
 from bayes_core.network.queries.steps import EveryMarginal, InSymbols, Likeliest, Outcome, Summarised
 from bayes_core.network.structure.product import Product
+from bayes_core.questions import Terms
+
+_Tabled = Outcome | EveryMarginal | Likeliest | Summarised
 
 
-def stands_alone(step: Step) -> TypeGuard[Outcome | EveryMarginal | Likeliest | Summarised | InSymbols]:
+def stands_alone(step: Step) -> bool:
     """Whether a conclusion holds values and none of the cut model's probabilities, so that it can be stated with do."""
     if isinstance(step, InSymbols):
         return step.value is not None
-    return isinstance(step, Outcome | EveryMarginal | Likeliest | Summarised)
+    return isinstance(step, _Tabled)
+
+
+def with_do(step: Step, given: Terms) -> Step:
+    if not isinstance(step, _Tabled):
+        return step
+    return replace(step, cast=replace(step.cast, given=given))
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from itertools import product
 from bayes_core import reals
 from bayes_core.answer import Step, conclusion_of
 from bayes_core.errors import ImpossibleEvidenceError
+from bayes_core.expressions import Expr
 from bayes_core.network.causal.identification import Criterion
 from bayes_core.network.queries.steps import Cast, Key, Outcome
 from bayes_core.network.solver import NetworkSolver
@@ -80,7 +81,8 @@ def evaluated(criterion: Criterion, solver: NetworkSolver) -> Evaluated | NeverS
     fixed = (*criterion.subject.fixed, *step.as_seen.given.fixed)
     if not all(name in tables.network.nodes for name in needed):
         return None
-    if tables.has_symbols(*criterion.subject.events, *step.evidence.events, *(term.value for term in fixed)):  # type: ignore[arg-type]
+    settings = (term.value for term in fixed if isinstance(term.value, Expr))
+    if tables.has_symbols(*criterion.subject.events, *step.evidence.events, *settings):
         return None
     inner = step.causes if criterion.kind == "front door" else ()
     if math.prod(len(tables.states[name]) for name in (*free, *columns, *criterion.through, *inner)) > _MOST_TERMS:

@@ -11,7 +11,7 @@ from bayes_core.network.causal.intervention import Intervention, variables_in
 from bayes_core.network.structure.criteria import back_door_sets, front_door_set
 from bayes_core.network.structure.naming import term_names
 from bayes_core.network.structure.paths import Paths, paths_between
-from bayes_core.questions import Event, Terms
+from bayes_core.questions import Fixed, Free, Terms
 
 _SETS_COMPARED = 20
 
@@ -45,7 +45,7 @@ def criterion_for(step: Intervention) -> Criterion | None:
     back = graph.without_arrows_from(causes)
     # An event leaves its variables some freedom, so it does not block a path as a value does.
     unaffected = tuple(
-        term for term in step.evidence.items if not isinstance(term, Event) and term.name not in affected
+        term for term in step.evidence.items if isinstance(term, Fixed | Free) and term.name not in affected
     )
     for strata in dict.fromkeys((Terms(unaffected), Terms())):
         joined = Terms(tuple(term for term in step.evidence.items if term not in strata.items))

@@ -72,7 +72,7 @@ def _junctions(path: Path) -> Table:
     junctions = path.junctions
     telling = sorted(range(len(junctions)), key=lambda at: (junctions[at].is_open, junctions[at].kind != "collider"))
     shown = sorted(telling[:_MOST_JUNCTIONS])
-    rows = []
+    rows: list[list[Inline]] = []
     for at in shown:
         before, after = (_ARROWS[arrow] for arrow in path.arrows[at : at + 2])
         junction = junctions[at]
