@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from bayes_core import questions as q
 from bayes_core.answer import NamedDistribution
@@ -41,6 +42,7 @@ def text(words: str) -> str:
     return rf"\text{{{printable.translate(_ESCAPES)}}}"
 
 
+@lru_cache(maxsize=4096)
 def symbol(name: str, index: str = "") -> str:
     """A name in TeX: θ₁, x_new, X′, σ². `index`, in TeX, joins its subscript."""
     base, indices, marks = split_name(name)

@@ -17,6 +17,9 @@ from mkdocs_bayes.render.wording import Wording
 
 Sections = Sequence[d.Section]
 _Chart = Plot | Intervals
+# Without autocomplete="off", a reload would restore the control but not its frame.
+_SLIDER = Markup('<input type="range" max="{}" value="{}" autocomplete="off" aria-labelledby="{}">')
+_RADIO = Markup('<input type="radio" name="{}" value="{}" autocomplete="off"{}>')
 _BOUNDARY = re.compile(r"(?=<(?:div|p|tr|svg|path|figure)\b)")
 
 
@@ -34,18 +37,13 @@ def controls_html(controls: Sequence[d.Control], prefix: str, wording: Wording) 
         name = f"{prefix}-control-{count}"
         label = element("span", {"id": name}, wording.inline(control.label))
         if control.is_scale:
-            last, at = str(len(control.values) - 1), str(control.initial)
-            slider = Markup('<input type="range" max="{}" value="{}" autocomplete="off" aria-labelledby="{}">').format(
-                last, at, name
-            )
+            slider = _SLIDER.format(len(control.values) - 1, control.initial, name)
             values = (element("span", {}, wording.inline(value)) for value in control.values)
             groups.append(element("div", {}, label, slider, element("output", {"aria-hidden": "true"}, *values)))
             continue
         options = []
         for at, value in enumerate(control.values):
-            radio = Markup('<input type="radio" name="{}" value="{}" autocomplete="off"{}>').format(
-                name, at, " checked" * (at == control.initial)
-            )
+            radio = _RADIO.format(name, at, " checked" * (at == control.initial))
             options.append(element("label", {}, radio, wording.inline(value)))
         groups.append(element("div", {"role": "radiogroup", "aria-labelledby": name}, label, *options))
     return element("div", {"class": "bayes-controls", "data-controls": prefix, "hidden": True}, *groups)
