@@ -117,7 +117,9 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if not (self._serving or _i18n(config)):
             self._cache.turn()  # No later build will ask again.
         path = Path(config.docs_dir, page.file.src_path)
-        self._page = self._pages[page.file.src_uri] = Page.of(self._site, path, page.file.content_string)
+        # A page that another plugin makes up may have no file.
+        written = page.file.content_string if Path(page.file.abs_src_path or path).is_file() else None
+        self._page = self._pages[page.file.src_uri] = Page.of(self._site, path, written)
 
     def on_page_content(self, html: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files) -> None:
         ours = self._pages[page.file.src_uri]

@@ -113,6 +113,13 @@ def test_new_never_overwrites(root):
     assert [read(path) for path in root.rglob("*") if path.is_file()] == ["mine"]
 
 
+def test_output_is_utf_8_whatever_the_terminal_s_encoding(root, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp949")
+    write(root, {"m.bayes": model("0.5") + "P(B | A)"})
+    command = [sys.executable, "-c", "from mkdocs_bayes.cli import main; main()", "run", "m.bayes"]
+    assert "≈" in subprocess.run(command, capture_output=True, check=True).stdout.decode()
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, mkdocs_bayes.cli; print({'numpy', 'markdown', 'mkdocs', 'lark'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

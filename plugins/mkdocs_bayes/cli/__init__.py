@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +19,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.version_option(package_name="mkdocs-bayes")
 def main() -> None:
     """Solve and check the bayes blocks of Markdown pages and .bayes files."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Korean Windows is CP949, which has no ≈.
 
 
 @main.command()
@@ -76,7 +80,7 @@ def catalogue(language: str) -> None:
     from mkdocs_bayes.language.catalogue import built_in_sentences
     from mkdocs_bayes.language.overrides import as_toml
 
-    click.echo(as_toml(built_in_sentences(language)).encode(), nl=False)
+    click.echo(as_toml(built_in_sentences(language)), nl=False)
 
 
 @contextmanager
