@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 from random import Random
 
@@ -74,10 +75,11 @@ def test_no_line_passes_the_cut_models_probability_for_the_originals():
     assert r"P(w \mid s)" not in html
 
 
-def test_a_mean_under_do_is_never_written_as_one_that_is_seen():
-    html = page(GRADES + "show: steps\nE(Grade | do(Study=much))", ["en"])
-    assert r"E_{m}(\mathit{Grade} \mid \mathit{Study}{=}" in html
-    assert r"E(\mathit{Grade} \mid \mathit{Study}{=}" not in html
+@pytest.mark.parametrize("question", ["E(%s)", "SD(%s)", "median(%s)", "quantile(%s, 0.3)", "CI(%s)", "MAP(%s)"])
+def test_a_statistic_under_do_is_never_written_as_one_that_is_seen(question):
+    html = page(GRADES + "show: steps\n" + question % "Grade | do(Study=much)", ["en"])
+    before_brackets = re.findall(r"(...)\([^()]*\\mid \\mathit\{Study\}\{=\}\\text\{much\}\)", html)
+    assert set(before_brackets) == {"{m}"}
 
 
 def test_one_member_of_a_plate_can_be_set():

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bayes_core.answer import Step, conclusion_of
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.model import Model

@@ -21,16 +21,16 @@ from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
 from mkdocs_bayes.figures import Edge, NodeRole
 
 _AFTER = "P_{m}"
-# What could stand with no P in sight. A new factor's name needs no mark, as it is defined in place.
-_MARKED = ("P", "E", *(rf"\mathrm{{{name}}}" for name in ("Var", "SD", "mode", "median", "MAP", "marginals")))
 
 
 class _AfterIntervention(Typesetter):
     """Gives the cut model's probabilities a letter of their own, so that no line passes for one of the original."""
 
     def conditional(self, function: str, subject: Iterable[str], given: Iterable[str] = ()) -> str:
-        marked = function + "_{m}" if function in _MARKED else function
-        return super().conditional(marked, subject, given)
+        # A new factor's name needs no mark, as it is defined in place.
+        if function in ("P", "E") or function.startswith(r"\mathrm"):
+            function += "^{m}" if "_" in function else "_{m}"
+        return super().conditional(function, subject, given)
 
 
 def _values(terms: Iterable[Term], context: Context) -> dict[str, str]:
