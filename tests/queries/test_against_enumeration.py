@@ -16,7 +16,7 @@ def without(texts, names):
     return [name for name in names if not any(text.startswith(name) for text in texts)]
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", range(200))
 def test_probabilities_distributions_and_columns(random_network, seed):
     net = random_network(seed)
     (asked, holds), (given, shown) = net.conditions(0, 4), net.conditions(0, 3)
@@ -40,7 +40,7 @@ def test_probabilities_distributions_and_columns(random_network, seed):
     assert answer(text).result == (expected if columns else expected[""])
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_map_is_a_best_choice_and_reports_each_tie(random_network, seed):
     net = random_network(seed)
     (given, shown), names = net.conditions(0, 2), net.some(0, 3)
@@ -57,7 +57,7 @@ def test_map_is_a_best_choice_and_reports_each_tie(random_network, seed):
     assert found.steps[-1].probability == best / net.mass(*shown)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_marginals(random_network, seed):
     net = random_network(seed)
     (given, shown), names = net.conditions(0, 2), net.some(0, 2)

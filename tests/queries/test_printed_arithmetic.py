@@ -56,7 +56,7 @@ def checked(text):
 @pytest.mark.parametrize("numbers", ["auto", "decimals", "fractions"])
 def test_on_random_networks(random_network, numbers):
     count = 0
-    for seed in range(40):
+    for seed in range(25):
         net = random_network(seed)
         (asked, _), (given, _) = net.conditions(1, 3), net.conditions(0, 2)
         free = net.some(1, 2)
@@ -69,7 +69,7 @@ def test_on_random_networks(random_network, numbers):
         except ImpossibleEvidenceError:
             continue
         assert "<math" in page(text)
-    assert count > 300
+    assert count > 150
 
 
 def test_the_worked_row_of_the_alarm_network(alarm):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 
@@ -25,7 +25,10 @@ _QUOTED_CONDITIONS = 8
 
 @dataclass(frozen=True, slots=True)
 class Joint:
-    """P(columns, asked, fixed, events). Where `normalised`, it is on the way to P(asked | all the rest)."""
+    """P(columns, asked, fixed, events). Where `normalised`, it is on the way to P(asked | all the rest).
+
+    `featured` has those states of the asked variables that the question is about: their row is worked first.
+    """
 
     asked: Scope
     columns: Scope
@@ -33,6 +36,7 @@ class Joint:
     events: tuple[Expr, ...]
     normalised: bool = False
     maximised: bool = False
+    featured: Row = field(default_factory=dict)
 
     @property
     def kept(self) -> Scope:
@@ -93,7 +97,12 @@ def _by_states(tables: ModelTables, condition: Expr) -> Expr:
 
 
 def joint_of(
-    tables: ModelTables, asked: Iterable[str], columns: Sequence[str], conditions: Sequence[Expr], **kind: bool
+    tables: ModelTables,
+    asked: Iterable[str],
+    columns: Sequence[str],
+    conditions: Sequence[Expr],
+    *,
+    normalised: bool = False,
 ) -> Joint:
     """A condition that gives a variable one value is put into the tables, unless that variable is still needed."""
     asked = tuple(dict.fromkeys(name for name in asked if name not in columns))
@@ -106,7 +115,7 @@ def joint_of(
             fixed[setting[0]] = setting[1]
         else:
             events.append(condition)
-    return Joint(asked, tuple(dict.fromkeys(columns)), fixed, tuple(events), **kind)
+    return Joint(asked, tuple(dict.fromkeys(columns)), fixed, tuple(events), normalised)
 
 
 def _setting(tables: ModelTables, condition: Expr) -> tuple[str, Expr] | None:

@@ -182,6 +182,6 @@ def _categorical(name: str, keys: Sequence[Fraction | int], chances: Sequence[Sc
     if len(chances) != len(keys):
         raise ModelError(f"{name} has {len(keys)} states, but its Categorical has {len(chances)} probabilities")
     total: Scalar = sum((_chance(name, chance) for chance in chances), Fraction(0))
-    if abs(total - 1) > _ROW_TOLERANCE:
+    if not 1 - _ROW_TOLERANCE <= total <= 1 + _ROW_TOLERANCE:
         raise ModelError(f"the probabilities of {name} sum to {rounded(total, 8)}, not 1")
     return {key: chance / total for key, chance in zip(keys, chances, strict=True)}

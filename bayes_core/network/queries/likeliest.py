@@ -42,7 +42,7 @@ def likeliest_steps(tables: ModelTables, options: Options, query: MostProbable) 
     names = query.names or [name for name in tables.model.variables if name not in evidence.fixed]
     if not names:
         raise NoAnswerError("every variable is observed, so MAP has none to choose a state for")
-    joint = joint_of(tables, names, (), conditions, normalised=bool(conditions), maximised=True)
+    joint = replace(joint_of(tables, names, (), conditions, normalised=bool(conditions)), maximised=True)
     cast, numeric = cast_of(tables, names, query.given), is_numeric(tables, joint)
     if numeric and not wants_elimination(options, joint.asked):
         return _from_the_table(tables, options, cast, joint)

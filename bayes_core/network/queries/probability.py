@@ -55,6 +55,8 @@ def probability_steps(tables: ModelTables, options: Options, query: Probability)
         whole, wanted = both, []
     elif numeric and not (has_few_rows and whole.asked):
         return _by_quotient(tables, options, query, cast, both)
+    if numeric:
+        whole = replace(whole, featured=tables.network.observed(joint_of(tables, (), (), wanted).labels))
     worked = work_out(tables, options, whole, numeric=numeric)
     if worked.values is None:
         conclusion = in_symbols(tables, both, worked.main, query if wanted else None, evidence)

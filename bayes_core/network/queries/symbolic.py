@@ -41,11 +41,13 @@ def _written_out(tables: ModelTables, joint: Joint) -> Expr | None:
     names = relevant_to(tables, joint)
     laws = {name: tables.model.variables[name].law for name in names if name not in tables.graph.hidden}
     cells = {name: law.cells for name, law in laws.items() if isinstance(law, Table)}
+    if len(cells) < len(names):
+        return None
     hidden = tuple(name for name in names if name not in joint.fixed)
     observed = {
         name: tables.states[name].index(value) for name, value in joint.fixed.items() if isinstance(value, State)
     }
-    is_known = len(cells) == len(names) and len(observed) == len(joint.fixed) and not tables.has_symbols(*joint.events)
+    is_known = len(observed) == len(joint.fixed) and not tables.has_symbols(*joint.events)
     if not is_known or tables.cells_of(hidden) > _MOST_TERMS:
         return None
     truths = [truth_table(tables, event, joint.fixed) for event in joint.events]

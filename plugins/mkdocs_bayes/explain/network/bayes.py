@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 from bayes_core.network.queries.joint import Row, cell_at
 from bayes_core.network.queries.product import Part, product_at
@@ -55,6 +56,11 @@ def _bayes_table(step: BayesTable, context: Context) -> Working:
     if not joint.columns:
         gap = [""] * (len(values.scope) + 1)
         table = replace(table, footer=[say("network.total"), *gap, number_cell(tex, cell_at(totals, {})), Math("1")])
+    if joint.featured:
+        rows = islice(writer.rows(values.scope), len(table.rows))
+        table = replace(
+            table, stressed=tuple(at for at, row in enumerate(rows) if joint.featured.items() <= row.items())
+        )
     divided = division(tex, *(cell_at(factor, example) for factor in (values, totals, posterior)))
     body += [table, Formula(equation(writer.question(example), run_on(divided)))]
     return Working(steps=[Step(say("bayes_rule.table_title"), body, focus=joint.asked)])

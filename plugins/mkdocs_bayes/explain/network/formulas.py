@@ -8,7 +8,7 @@ from dataclasses import replace
 from bayes_core.rounding import Real
 from mkdocs_bayes.document import Inline, Line, Piece
 from mkdocs_bayes.explain.listing import ends_of, width
-from mkdocs_bayes.explain.typeset import Typesetter
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter
 
 _MOST_TERMS = 8
 _MOST_FACTORS = 12
@@ -44,26 +44,27 @@ def added(terms: Sequence[Sequence[str]], *, maximum: bool = False) -> list[str]
 
 def arithmetic(tex: Typesetter, terms: Sequence[Sequence[Real]], value: Real, *, maximum: bool = False) -> list[Line]:
     """A sum of products with its numbers put in, then its value."""
-    operands = [number for term in terms for number in term]
-    if len(operands) <= 1:
+    if sum(map(len, terms)) <= 1:
         return [Line("", tex.relation(value), [tex.number(value)])]
-    products = [_multiplied(tex, term) for term in terms]
-    return [
-        Line("", tex.relation(*operands), added(products, maximum=maximum)),
-        Line("", tex.relation(*operands, value), [tex.number(value)]),
-    ]
-
-
-def _multiplied(tex: Typesetter, numbers: Sequence[Real]) -> list[str]:
-    return [r" \times ".join(ends_of([tex.number(each) for each in numbers], _MOST_FACTORS, r"\cdots"))]
+    written = [list(map(tex.written, term)) for term in terms]
+    products = [[r" \times ".join(ends_of([shown for shown, _ in term], _MOST_FACTORS, r"\cdots"))] for term in written]
+    is_exact = all(exact for term in written for _, exact in term)
+    return _evaluated(tex, added(products, maximum=maximum), value, is_exact=is_exact)
 
 
 def division(tex: Typesetter, above: Real, below: Real, value: Real) -> list[Line]:
-    top, bottom = tex.number(above), tex.number(below)
-    shown = rf"{top}\div {bottom}" if r"\frac" in top + bottom else rf"\frac{{{top}}}{{{bottom}}}"
+    (top, top_is_exact), (bottom, bottom_is_exact) = tex.written(above), tex.written(below)
+    divisor = tex.bracket(bottom) if r"\times" in bottom else bottom
+    shown = rf"{top}\div {divisor}" if r"\frac" in top + bottom else rf"\frac{{{top}}}{{{bottom}}}"
+    return _evaluated(tex, [shown], value, is_exact=top_is_exact and bottom_is_exact)
+
+
+def _evaluated(tex: Typesetter, pieces: Sequence[str], value: Real, *, is_exact: bool) -> list[Line]:
+    """Rounded operands equal neither what they stand for nor their result."""
+    shown, value_is_exact = tex.written(value)
     return [
-        Line("", tex.relation(above, below), [shown]),
-        Line("", tex.relation(above, below, value), [tex.number(value)]),
+        Line("", "=" if is_exact else APPROX, pieces),
+        Line("", "=" if is_exact and value_is_exact else APPROX, [shown]),
     ]
 
 

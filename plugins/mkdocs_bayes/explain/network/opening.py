@@ -100,7 +100,8 @@ def decomposition(writer: Writer) -> list[str]:
     return [*writer.scale(), *writer.summed(_sums(writer.product), writer.product.parts)]
 
 
-def remarks_on(writer: Writer) -> list[Inline]:
+def remarks_on(writer: Writer, *opening: Inline) -> list[Inline]:
+    """What the formulas abbreviate, then the opening sentences, then what the formulas leave out."""
     product = writer.product
     sentences: list[Inline] = []
     if writer.abbreviates:
@@ -108,6 +109,7 @@ def remarks_on(writer: Writer) -> list[Inline]:
         sentences.append(
             say("network.evidence", letter=Math(EVIDENCE), count=len(writer.joint.conditions), terms=terms)
         )
+    sentences += opening
     if count := len(product.dropped):
         key = "network.dropped" if count <= _MOST_DROPPED else "network.many_dropped"
         sentences.append(say(key, names=names(product.dropped), count=count))
@@ -143,7 +145,7 @@ def _decomposed(step: Decomposed, context: Context) -> Working:
     if not product.detailed:
         return Working(steps=[_in_outline(writer, context)])
     opening, lines = _first_lines(writer, context)
-    sentences = [*remarks_on(writer), *opening]
+    sentences = remarks_on(writer, *opening)
     key = "network.decompose" if context.first_time("decompose") else "network.decompose_again"
     order = say(key, names=names(product.variables))
     if not product.hidden:

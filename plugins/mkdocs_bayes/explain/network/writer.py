@@ -26,7 +26,7 @@ MOST_ROWS = 36
 ROWS_KEPT = 12
 BEST = "p^{*}"
 EVIDENCE = r"\mathbf{e}"
-_WIDEST_EVIDENCE = 36
+_WIDEST_EVIDENCE = 26
 _ANY: Row = MappingProxyType({})
 
 
@@ -100,7 +100,7 @@ class JointWriter:
         self.joint = joint
         self.states = states
         self.terms = tex.terms(Terms(joint.conditions))
-        is_long = len(self.terms) > 2 and width(", ".join(self.terms)) > _WIDEST_EVIDENCE
+        is_long = len(self.terms) > 1 and width(", ".join(self.terms)) > _WIDEST_EVIDENCE
         self.abbreviates = joint.normalised and is_long and not spelled
 
     def variable(self, name: str, row: Row = _ANY) -> str:
@@ -179,6 +179,8 @@ class Writer(JointWriter):
         return rows_of(scope, [self.product.sizes[name] for name in scope])
 
     def example(self, part: Part) -> Row:
-        """The first row that is not zero, since a zero shows little of the arithmetic."""
-        rows = list(islice(self.rows(part.scope), MOST_ROWS))
+        """The first row that the question is about and that is not zero: a zero shows little of the arithmetic."""
+        featured = {name: state for name, state in self.joint.featured.items() if name in part.scope}
+        others = tuple(name for name in part.scope if name not in featured)
+        rows = [{**row, **featured} for row in islice(self.rows(others), MOST_ROWS)]
         return next((row for row in rows if part.at(row)), rows[0])
