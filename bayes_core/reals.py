@@ -7,7 +7,6 @@ import operator
 from collections.abc import Callable, Iterable
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 from bayes_core.evaluation import exact_root
@@ -19,7 +18,7 @@ _SAFE = 1e150
 def _combined(operation: Callable[[Any, Any], Any], left: Real, right: Real) -> Real:
     if isinstance(left, Fraction) and isinstance(right, Fraction):
         return Fraction(operation(left, right))
-    if all(each == 0 or 1 / _SAFE < abs(each) < _SAFE for each in (left, right)):
+    if all(each == 0 or 1 / _SAFE < each < _SAFE or -_SAFE < each < -1 / _SAFE for each in (left, right)):
         return float(operation(float(left), float(right)))
     with localcontext(wide_context()):
         return approximate(operation(to_decimal(left), to_decimal(right)))
@@ -30,7 +29,10 @@ def is_nothing(value: Real) -> bool:
 
 
 def total(values: Iterable[Real]) -> Real:
-    return reduce(lambda left, right: _combined(operator.add, left, right), values, Fraction(0))
+    result: Real = Fraction(0)
+    for value in values:
+        result = _combined(operator.add, result, value)
+    return result
 
 
 def difference(left: Real, right: Real) -> Real:

@@ -65,6 +65,13 @@ def probability_steps(inquiry: Inquiry, query: Probability) -> Steps:
 
 def _is_datum(inquiry: Inquiry, condition: Condition, term: Fixed, *, is_alone: bool) -> bool:
     """Whether a value before the bar is an observation, whose probability is an evidence, rather than an event."""
+    if term.name not in inquiry.model.variables:
+        # One count of a Multinomial, or one share of a Dirichlet.
+        if inquiry.is_continuous(Name(term.name)):
+            raise NoAnswerError(
+                f"{term.name} is continuous, so each single value has probability 0", hint="Ask for a range."
+            )
+        return False
     if (variable := condition.model.variables.get(term.name)) is None or term.name in condition.data:
         if isinstance(term.value, Series) or not is_discrete(inquiry.model.variables[term.name]):
             raise NotationError(f"{term.name} stands on both sides of the bar")
@@ -79,7 +86,7 @@ def _is_datum(inquiry: Inquiry, condition: Condition, term: Fixed, *, is_alone: 
         value = spell(term.value)
         raise NoAnswerError(
             f"{term.name} is continuous, so {term.name} = {value} has probability 0, like every other single value",
-            hint=f"Ask about a range, as in P({term.name} > {value}), or weigh this value with BF({term.name} = {value} | …).",
+            hint=f"Ask for a range, as in P({term.name} > {value}), or for BF({term.name} = {value} | …).",
         )
     return True
 
@@ -87,7 +94,8 @@ def _is_datum(inquiry: Inquiry, condition: Condition, term: Fixed, *, is_alone: 
 def _as_event(term: Term) -> Expr:
     if isinstance(term, Event):
         return term.condition
-    assert isinstance(term, Fixed) and isinstance(term.value, Expr)
+    assert isinstance(term, Fixed)
+    assert isinstance(term.value, Expr)
     name = Name(term.name)
     return Is(name, (term.value,)) if isinstance(term.value, State) else Compare((name, term.value), ("=",))
 
@@ -95,7 +103,8 @@ def _as_event(term: Term) -> Expr:
 def _event_steps(inquiry: Inquiry, condition: Condition, typed: Expr) -> Steps:
     event = condition.resolved(typed)
     posterior = inquiry.posterior(condition, [event])
-    found, pictures = posterior.probability(event), ()
+    found = posterior.probability(event)
+    pictures: Steps = ()
     model = posterior.model
     if not posterior.is_symbolic(event) and (names := random_names(model, event)):
         if region := region_of(event, names, model.constants):
@@ -143,9 +152,7 @@ def _composed(
         return first, Concluded(Fraction(0))
     second, below = _aside(inquiry, other)
     if rule != "product" and below == 0:
-        stated = " and ".join(
-            spell(_as_event(term)) if isinstance(term, Event) else term.name for term in other.subject.items
-        )
+        stated = " and ".join((*(term.name for term in other.subject.fixed), *map(spell, other.subject.events)))
         raise ImpossibleEvidenceError(f"{stated} has probability 0, so nothing can be conditioned on it")
     value = None
     if isinstance(above, Real) and isinstance(below, Real):
@@ -159,12 +166,11 @@ def factor_steps(inquiry: Inquiry, query: BayesFactor) -> Steps:
     hypothesis, model = query.hypothesis, inquiry.model
     if hypothesis.free or not query.given:
         raise NotationError("a Bayes factor needs a hypothesis and data", hint="Write as in BF(θ = 1/2 | X).")
-    named = [term.name for term in hypothesis.fixed]
+    named = list(variables_in(model, *(Name(term.name) for term in hypothesis.fixed)))
     named += [name for event in hypothesis.events for name in variables_in(model, event)]
     above = Graph.of(model).ancestors(named)
-    background = tuple(
-        term for term in query.given.fixed if term.name in above or not model.variables[term.name].parents
-    )
+    roots = [name for name, variable in model.variables.items() if not variable.parents]
+    background = tuple(term for term in query.given.fixed if term.name in above or term.name in roots)
     data = Terms(tuple(term for term in query.given.items if term not in background))
     if not data:
         raise NotationError("a Bayes factor needs data after the bar", hint="Write as in BF(θ = 1/2 | X).")

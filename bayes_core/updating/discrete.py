@@ -152,7 +152,7 @@ class TableBelief(Belief):
         for weight, belief, own in self._cases(quantity):
             if not variables_in(self.setting.model, own):
                 raise NoAnswerError(
-                    f"{spell(quantity)} is one fixed value in some cases and spread out in others, so it has no density",
+                    f"{spell(quantity)} is fixed in some cases and spread out in others, so it has no density",
                     hint="Ask for its mean, or the probability of an event.",
                 )
             weights.append(weight)
@@ -178,7 +178,7 @@ class TableBelief(Belief):
         rows = rows.only(rows.log_weights > -np.inf)
         if len(rows) > limits.BLENDED_LAWS:
             raise LimitError(
-                f"predicting {variable.name} would average {len(rows):,} distributions; the limit is {limits.BLENDED_LAWS:,}",
+                f"{variable.name} is an average of {len(rows):,} distributions; the limit is {limits.BLENDED_LAWS:,}",
                 hint="Narrow the range of the prior.",
             )
         law = Chance(self.setting.model, variable).distribution

@@ -62,7 +62,7 @@ class Region:
 
 @dataclass(frozen=True, slots=True)
 class Share:
-    """The probability of one stretch, and how it was read: from `parts`, which are masses, or cdf or survival values."""
+    """The probability of one stretch, read from `parts`: masses, or values of the cdf or the survival function."""
 
     stretch: Stretch
     reading: Literal["all", "masses", "below", "above", "cdf", "survival", "narrow"]

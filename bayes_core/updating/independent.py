@@ -136,7 +136,7 @@ class Independent(Belief):
 
 def _line(leader: Expr, bound: Bound) -> Expr:
     scaled = leader if bound.slope == 1 else Binary("*", Number(Fraction(bound.slope)), leader)
-    shift = Number(Fraction(abs(bound.shift)))
+    shift = Number(abs(Fraction(bound.shift)))
     return Binary("+" if bound.shift > 0 else "-", scaled, shift) if bound.shift else scaled
 
 

@@ -61,6 +61,8 @@ class Inquiry:
     def condition(self, given: Terms) -> Condition:
         model = self.model
         values: dict[str, Expr | Series] = {term.name: term.value for term in given.fixed}
+        if parts := [name for name in values if name not in model.variables]:
+            raise NoAnswerError(f"{parts[0]} is one part of a vector, which can be given only as a whole")
         for name in given.free:
             if name in model.variables:
                 values[name] = Name(name)

@@ -179,7 +179,7 @@ class Chance:
         law, domain = self.law, self.variable.domain
         with np.errstate(all="ignore"):
             if isinstance(law, Table):
-                return np.log(law.cells.astype(np.float64)[self._cell(scope)])
+                return np.asarray(np.log(law.cells.astype(np.float64)[self._cell(scope)]))
             if isinstance(law, Distribution | Mixture):
                 built = built_from(law, scope) if isinstance(law, Distribution) else density_of(law, scope)
                 logs = np.asarray(built.log_density(np.asarray(value, dtype=np.float64)))

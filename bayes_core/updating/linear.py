@@ -37,7 +37,7 @@ class Linear:
     def written(self) -> Expr:
         total: Expr | None = None
         for part, multiple in (*self.terms, *([(None, self.offset)] if self.offset or not self.terms else [])):
-            size = Number(Fraction(abs(multiple)))
+            size = Number(abs(Fraction(multiple)))
             term = size if part is None else part if size.value == 1 else Binary("*", size, part)
             if total is None:
                 total = Negate(term) if multiple < 0 else term

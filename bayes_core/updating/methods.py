@@ -14,7 +14,7 @@ from bayes_core.model import Distribution, Mixture, Model, States
 from bayes_core.options import Options
 from bayes_core.updating.belief import Belief, NoClosedFormError, Setting
 from bayes_core.updating.discrete import Stated, TableBelief
-from bayes_core.updating.likelihood import expressions_of, family_is, is_discrete
+from bayes_core.updating.likelihood import expressions_of, is_discrete
 from bayes_core.updating.setting import symbols_in, values_of
 from bayes_core.updating.steps import Derived
 
@@ -55,10 +55,12 @@ class Methods:
             with suppress(NoClosedFormError):
                 return Part(setting, closed_form(replace(setting, reserved=self.reserved)), "closed")
         lone, law = variables[0], variables[0].law
-        is_lone = len(variables) == 1 and not (setting.observed or lone.plates or self.options.method)
-        if is_lone and isinstance(law, Distribution | Mixture) and not family_is(lone, "Flat"):
-            if lone.domain is None or (isinstance(lone.domain, States) and symbols_in(setting.model)):
-                return Part(setting, Stated(setting, lone, law), "stated")
+        is_lone = (
+            len(variables) == 1 and is_discrete(lone) and not (setting.observed or lone.plates or self.options.method)
+        )
+        is_whole = lone.domain is None or (isinstance(lone.domain, States) and bool(symbols_in(setting.model)))
+        if is_lone and is_whole and isinstance(law, Distribution | Mixture):
+            return Part(setting, Stated(setting, lone, law), "stated")
         return None
 
     def general(self, setting: Setting, events: Sequence[Expr]) -> Part:
@@ -73,7 +75,7 @@ class Methods:
             reason = (
                 "method: quadrature"
                 if self.options.method == "quadrature"
-                else "this has no closed form, and a table or a grid"
+                else "there is no closed form here, and a table or a grid"
             )
             raise NoAnswerError(
                 f"{reason} needs numbers, but {', '.join(symbols)} {'has' if len(symbols) == 1 else 'have'} none",

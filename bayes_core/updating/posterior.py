@@ -32,7 +32,7 @@ _T = TypeVar("_T")
 
 
 class Posterior(Belief):
-    """`events` are conditions on discrete unknowns that stand after the bar. No method here raises NoClosedFormError."""
+    """`events` are conditions on discrete unknowns, from after the bar. Nothing here raises NoClosedFormError."""
 
     def __init__(self, setting: Setting, events: Sequence[Expr], methods: Methods) -> None:
         self.setting, self.model, self.events, self.methods = setting, setting.model, tuple(events), methods

@@ -62,7 +62,7 @@ def _steps(inquiry: Inquiry, query: q.Conditional) -> Steps:
         name = query.subject.free[0]
         raise NoAnswerError(
             f"{name} has no value, while what stands beside it before the bar has",
-            hint=f"For the distribution of {name}, move the rest after the bar; for a probability, give {name} a value or a range.",
+            hint=f"Move the rest after the bar, or give {name} a value or a range.",
         )
     return _distribution(inquiry, query) if len(query.subject.free) == 1 else _joint(inquiry, query)
 
@@ -151,7 +151,7 @@ def _distribution(inquiry: Inquiry, query: q.Probability) -> Steps:
     )
     if posterior.is_symbolic(quantity) or is_vector:
         named = posterior.named(name)
-        pictures = () if posterior.is_symbolic(quantity) else (Groups(posterior, name, is_answer=True),)
+        pictures: Steps = () if posterior.is_symbolic(quantity) else (Groups(posterior, name, is_answer=True),)
         return (*first, *named.steps, *pictures, Concluded(named.value))
     if members:
         return _each(inquiry, {each: replace(query, subject=q.Terms((q.Free(each),))) for each in members})

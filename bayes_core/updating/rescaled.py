@@ -34,7 +34,8 @@ class Rescaled(Univariate):
         return (low, high) if self.slope > 0 else (high, low)
 
     def log_density(self, points: Floats) -> Floats:
-        return self.original.log_density((points - float(self.shift)) / float(self.slope)) - math.log(abs(self.slope))
+        slope = float(self.slope)
+        return self.original.log_density((points - float(self.shift)) / slope) - math.log(abs(slope))
 
     def cdf(self, point: Real) -> Real:
         return (self.original.cdf if self.slope > 0 else self.original.survival)(self._back(point))

@@ -156,7 +156,7 @@ class Rows:
     def where(self, event: Expr) -> NDArray[np.bool_]:
         """In floats 0.1 + 0.2 > 0.3, so a row that stands at a boundary is judged in fractions."""
         event, scope = by_position(event, self.model), self.scope()
-        holds = self._spread(event, scope) != 0
+        holds: NDArray[np.bool_] = self._spread(event, scope) != 0
         close = np.zeros(len(self), dtype=np.bool_)
         for node in walk(event):
             if isinstance(node, Compare):

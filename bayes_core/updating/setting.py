@@ -1,4 +1,4 @@
-"""From a model and what a question holds fixed, to the Setting of its posterior and that setting's independent parts."""
+"""From a model and what a question holds fixed, to the Setting of its posterior and its independent parts."""
 
 from __future__ import annotations
 

@@ -62,7 +62,7 @@ class BayesTable(Step):
         model, scope = self.setting.model, self.prior.scope(row)
         if self.continuous or self.events or self.likelihood_at(row) == 0:
             return []
-        found = []
+        found: list[tuple[Fraction, int]] = []
         for name in model.data:
             for factor, count in Chance(model, model.variables[name]).factors(scope):
                 if factor is None or len(found) > 20:
@@ -128,6 +128,14 @@ class _Builder:
         self.listed = [variables[name] for name in setting.unknowns if name not in self.continuous]
         self.priors = [Chance(self.model, each) for each in self.listed if each.name not in self.loose]
         self.likelihoods = [Chance(self.model, variables[name]) for name in setting.observed if name not in self.loose]
+        for name, variable in variables.items():
+            if isinstance(variable.law, Kernel) and name not in setting.future:
+                tied = {name, *variable.parents, *variable.law.joint}
+                if tied & self.loose and any(each.name in tied for each in self.listed):
+                    raise NoAnswerError(
+                        f"the weight given for {name} ties a discrete unknown to a continuous one",
+                        hint="Give each a prior of its own.",
+                    )
         self.is_endless = False
         self.solved: dict[tuple[Expr, ...], tuple[Belief | None, Real]] = {}
 
@@ -228,7 +236,7 @@ class _Builder:
         known = [each for each in trials if each is not None and all(name in scope for name in names_in(each))]
         if len(known) < len(trials):
             return 0, math.inf, None
-        return 0, max(float(np.max(evaluate(each, scope))) for each in known), None
+        return 0, max(float(np.asarray(evaluate(each, scope), np.float64).max()) for each in known), None
 
     def _cases(self, rows: Rows, logs: Floats) -> list[tuple[Belief | None, Real]]:
         if (count := int((logs > -np.inf).sum())) > limits.AVERAGED_POSTERIORS:

@@ -73,7 +73,9 @@ def _answers(
     if len(cells) == len(rows):
         return Table(heading, [[label, each] for (label, _, _), each in zip(rows, cells, strict=True)])
     portraits = ((label, _portrait_in(steps)) for label, _, steps in rows)
-    return digests(tex, heading[0], [(label, portrait and portrait.distribution) for label, portrait in portraits])
+    return digests(
+        tex, heading[0], [(label, portrait.distribution if portrait else None) for label, portrait in portraits]
+    )
 
 
 def _prior(prior: Distribution | Mixture, tex: Typesetter) -> Math:
@@ -177,7 +179,7 @@ def _listed(step: Listed, context: Context) -> Working:
         labelled = [
             (Math(", ".join(tex.terms(aside.query.given))), portrait.distribution) for aside, portrait in portraits
         ]
-        plot = _overlaid(portraits[0][1], labelled, "plots.by_state", context)
+        plot = list(_overlaid(portraits[0][1], labelled, "plots.by_state", context))
     elif not pictures and len(portraits) <= _MOST_CURVES:
         plot = [
             each

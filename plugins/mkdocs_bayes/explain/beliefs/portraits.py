@@ -136,7 +136,8 @@ def _interval_heading(portrait: Portrait) -> Phrase:
 def _modes(tex: Typesetter, modes: Sequence[Real | str]) -> Inline:
     if not 0 < len(modes) <= 3:
         return say("statistics.no_single_mode")
-    return listed(each if isinstance(each, str) else cell(tex, each) for each in modes)
+    shown = [each if isinstance(each, str) else cell(tex, each) for each in modes]
+    return shown[0] if len(shown) == 1 else listed(shown)
 
 
 def _ingredients(step: Portrait, context: Context) -> list[Block]:

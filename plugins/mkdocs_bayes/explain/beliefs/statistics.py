@@ -12,7 +12,7 @@ from bayes_core.updating.finite import Finite
 from bayes_core.updating.formulas import letters_of
 from bayes_core.updating.setting import derived_name
 from bayes_core.updating.steps import Combined, Highest, Inverted, Moment, Peak, RootTaken, Squared
-from mkdocs_bayes.document import Line, Math, Paragraph, Phrase, Step, say
+from mkdocs_bayes.document import Block, Line, Math, Paragraph, Phrase, Step, say
 from mkdocs_bayes.explain.beliefs.writing import (
     MOST_TERMS,
     called,
@@ -113,13 +113,19 @@ def _combined(step: Combined, context: Context) -> Working:
     tex, is_mean = context.tex, step.order == "E"
 
     def terms(values: list[str]) -> list[str]:
-        pieces = []
+        pieces: list[str] = []
         for value, (_, multiple) in zip(values, step.form.terms, strict=True):
-            factor = operand(tex, abs(multiple) if is_mean else multiple**2) + r" \times " if abs(multiple) != 1 else ""
+            factor = (
+                operand(tex, max(multiple, -multiple) if is_mean else multiple**2) + r" \times "
+                if abs(multiple) != 1
+                else ""
+            )
             sign = "-" if multiple < 0 and is_mean else "+"
             pieces.append((f"{{}}{sign} " if pieces else sign.strip("+")) + factor + value)
         if is_mean and step.form.offset:
-            pieces.append(f"{{}}{'+' if step.form.offset > 0 else '-'} {tex.number(abs(step.form.offset))}")
+            pieces.append(
+                f"{{}}{'+' if step.form.offset > 0 else '-'} {tex.number(max(step.form.offset, -step.form.offset))}"
+            )
         return pieces
 
     constants = [*(each if is_mean else each**2 for _, each in step.form.terms), *[step.form.offset] * is_mean]
@@ -206,7 +212,7 @@ def _inverted(step: Inverted, context: Context) -> Working:
         title, sentence = "statistics.quantile", "statistics.least_point" if step.discrete else "statistics.point"
     else:
         title, sentence = "statistics.interval", "statistics.least_ends" if step.discrete else "statistics.ends"
-    body = [Paragraph(say(sentence, share=Math(tex.percent(step.levels[0])))), chained(lines)]
+    body: list[Block] = [Paragraph(say(sentence, share=Math(tex.percent(step.levels[0])))), chained(lines)]
     return Working(steps=[Step(say(title), body)], remarks=_coverage(context, step.coverage))
 
 
@@ -228,7 +234,10 @@ def _highest(step: Highest, context: Context) -> Working:
         worth(tex, region.height, height),
         Line(within, tex.relation(region.coverage), [tex.number(region.coverage)]),
     ]
-    body = [Paragraph(say("statistics.highest_masses" if step.discrete else "statistics.highest")), chained(lines)]
+    body: list[Block] = [
+        Paragraph(say("statistics.highest_masses" if step.discrete else "statistics.highest")),
+        chained(lines),
+    ]
     remarks = _coverage(context, region.coverage if step.discrete else None)
     if len(region.spans) > 1:
         remarks.append(Paragraph(say("statistics.pieces", count=len(region.spans))))

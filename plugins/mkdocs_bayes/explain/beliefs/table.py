@@ -206,7 +206,8 @@ def _table(step: BayesTable, tex: Typesetter) -> Table:
             step.evidence,
         ),
         (say("table.posterior_column"), step.posterior.weight_at, 0, Fraction(1)),
-    ][0 if step.is_split else 2 :]
+    ]
+    del columns[: 0 if step.is_split else 2]
 
     def values(row: int) -> list[Real]:
         return [reals.product(value_at(live[row]), Fraction(10) ** -unit) for _, value_at, unit, _ in columns]
