@@ -110,3 +110,9 @@ def test_the_page_does_not_claim_dependence():
     html = page(EIGHT + "X1 ⊥ X4 | X6", ["en"])
     assert "does not guarantee independence" in html
     assert "without proving it" in html
+
+
+def test_the_independences_of_koller_and_friedmans_student():
+    questions = "D ⊥ I\nD ⊥ I | L\nD ⊥ S | L, I\nL ⊥ I, D, S | G\nS ⊥ D, G, L | I\nG ⊥ S | L\nblanket(I)"
+    found = [each.value for each in solve("D -> G <- I -> S\nG -> L\n" + questions)]
+    assert found == [True, False, True, True, True, False, ["D", "G", "S"]]
