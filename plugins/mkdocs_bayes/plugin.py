@@ -83,11 +83,11 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if i18n := _i18n(config):
             settings = replace(settings, language=settings.language_for(i18n.current_language))
         if config is self._config:
-            self._site = Site(settings, root, self._cache, self._site.errors, self._site.used)
+            self._site = Site(settings, root, self._cache, self._serving, self._site.errors, self._site.used)
         else:
             self._config = config
             self._cache.turn()
-            self._site = Site(settings, root, self._cache)
+            self._site = Site(settings, root, self._cache, self._serving)
         _widen_search(config, settings)
         self._pages: dict[str, Page] = {}
         self._page = Page(self._site, "<text>", Path(config.docs_dir))
@@ -147,7 +147,8 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     @event_priority(100)  # Before any plugin that reads the finished page.
     def on_post_page(self, output: str, /, *, page: MkDocsPage, config: MkDocsConfig) -> str:
         content = page.content or "\0"
-        page.content = self._hidden.original
+        if not _i18n(config):  # It would hold every language's pages in full until the last is built.
+            page.content = self._hidden.original
         ours = self._pages.get(page.file.src_uri)
         named = [str(title) for title in (page.title, page.meta.get("title"), page.meta.get("description")) if title]
         own = [*named, *_titles(page.toc)]

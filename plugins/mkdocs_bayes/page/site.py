@@ -21,6 +21,7 @@ class Site:
     settings: Settings
     root: Path
     cache: Cache = field(default_factory=Cache)
+    serving: bool = False
     errors: dict[str, BayesError] = field(default_factory=dict)
     used: dict[Path, Stamp] = field(default_factory=dict)
 
