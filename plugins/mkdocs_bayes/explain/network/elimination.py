@@ -42,9 +42,9 @@ def nested(writer: Writer, step: Eliminated, done: int = 0, lit: Stage | None = 
             pieces += map(underlined, in_one_piece(writer.summed(signs, present)))
         elif lit and lit.output in present:
             # It is the newest factor, and so the last of its group.
-            pieces += [*signs, *writer.factors(present[:-1]), r"\,", underlined(writer.factor(lit.output))]
+            pieces += [*writer.summed(signs, present[:-1]), r"\,", underlined(writer.factor(lit.output))]
         else:
-            pieces += writer.summed(signs, present) if present else signs
+            pieces += writer.summed(signs, present)
     if lit and lit.kind == "barren" and lit.output.source == done:
         pieces += [r"\,", underlined(writer.factor(lit.output))]
     return pieces

@@ -53,13 +53,14 @@ def _products(writer: Writer, step: Gathered) -> list[Block]:
     """The factors that are left, multiplied."""
     if step.values is None or not step.left:
         return []
-    lines = equation(writer.together(), equal(writer.factors(step.left)))
+    # With nothing summed out, the step before has just shown this product.
+    lines = equation(writer.together(), equal(writer.factors(step.left))) if step.product.hidden else []
     rows = worked_rows(writer, step.values)
     for row in rows:
         has_numbers = all(part.table is not None for part in step.left)
         operands = [[part.at(row) for part in step.left]] if has_numbers else []
         line = run_on(arithmetic(writer.tex, operands, cell_at(step.values, row)))
-        lines += equation(writer.together(row), line) if row else [line]
+        lines += equation(writer.together(row), line) if row or not lines else [line]
     return [Formula(lines)]
 
 

@@ -172,6 +172,8 @@ class Writer(JointWriter):
 
     def summed(self, signs: Sequence[str], parts: Sequence[Part], row: Row = _ANY) -> list[str]:
         """The last sign stays with the first factor, so that no line ends in one."""
+        if not parts:
+            return list(signs)
         first, *rest = self.factors(parts, row)
         return [*signs[:-1], r"\,".join((*signs[-1:], first)), *rest]
 
