@@ -16,7 +16,7 @@ from bayes_core.updating.quadrature import algebra
 from bayes_core.updating.quadrature.grid import Grid, Parts, usual_order
 from bayes_core.updating.quadrature.lines import Sums
 from bayes_core.updating.quadrature.peaks import Peak, roughness, shelves
-from bayes_core.updating.quadrature.target import Edge, Target, Term
+from bayes_core.updating.quadrature.target import Edge, Target, Term, or_nothing
 from bayes_core.updating.univariate import Floats
 
 # By the number of unknowns. Finer grids cost little in one or two.
@@ -89,7 +89,9 @@ class Landscape:
         """The weights have a kink or a jump where any of `corners` is 0."""
         target = replace(self.target, edges=(*self.target.edges, *map(Edge, corners)))
         grid = Grid(target, self.peaks, usual_order(target), max(self.tolerance * fineness, self._least), parts)
-        return Integral.of(grid.total(), grid.points)
+        weights = np.median(parts.logs(self.summit()), axis=0) if parts else np.zeros(1)
+        expected = self.peaks[0].log_mass + weights - 3 if self.peaks[0].settled else weights - np.inf
+        return Integral.of(grid.total(or_nothing(expected)), grid.points)
 
     def within(self, event: Expr) -> Integral:
         """The integral over an event. Its boundary is found on each line, and panels end there."""

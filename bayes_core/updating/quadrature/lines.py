@@ -28,8 +28,7 @@ _ROUNDING = 4e-15
 _LOG_SHARE = math.log(0.05)
 # A tail that still rises is followed unless it is this far below what matters.
 _HOPELESS = 60.0
-# A traced line covers all but this share of the mass, and keeps this relative accuracy in its tails.
-TRACED_SHARE = math.log(1e-11)
+# The relative accuracy of a traced line in its tails.
 _TRACED_TAILS = math.log(2e-6)
 
 
@@ -92,13 +91,13 @@ Integrand = Callable[[Indices, Floats, Stakes], tuple[Floats, Floats | None]]
 
 
 class Sweep:
-    """With `traced`, panels are also made fine enough to interpolate the log of the first part, and are kept."""
+    """With `depth`, the line is traced down to that log share of its mass: its panels are kept, and interpolate well."""
 
     def __init__(
-        self, integrand: Integrand, layout: Layout, stakes: Stakes, tolerance: float, *, traced: bool = False
+        self, integrand: Integrand, layout: Layout, stakes: Stakes, tolerance: float, *, depth: float | None = None
     ) -> None:
         self._integrand, self.layout, self._stakes = integrand, layout, stakes
-        self._log_tolerance, self._traced = math.log(tolerance), traced
+        self._log_tolerance, self._depth = math.log(tolerance), depth
         self._largest = stakes.largest
         self._limits = layout.parameter(np.array([layout.reach]))
         shape = (len(layout.centre), stakes.largest.shape[1])
@@ -121,7 +120,7 @@ class Sweep:
             parents = panels.where(split)
             middle = (parents.start + parents.end) / 2
             pieces = [(parents.line, parents.start, middle), (parents.line, middle, parents.end)]
-            left_out = np.minimum(allowed, total + TRACED_SHARE) if self._traced else allowed
+            left_out = allowed if self._depth is None else np.minimum(allowed, total + self._depth)
             pieces += [self._widened(panels, side, total, left_out) for side in (0, 1)]
             line, start, end = (np.concatenate(each) for each in zip(*pieces, strict=True))
             busy = np.zeros(len(knots), dtype=bool)
@@ -175,15 +174,15 @@ class Sweep:
             split[unresolved] = (
                 error[unresolved, 0] + _hidden_rise(panels.heights[unresolved, 0]) > limit[unresolved, 0]
             )
-        if self._traced:
+        if self._depth is not None:
             share = panels.mass[:, 0] - total[panels.line, 0]
             misfit = np.log(rule.interpolation_error(panels.heights[:, 0]) / 10)
             wanted = np.clip(self._log_tolerance - share, None, _TRACED_TAILS)
-            close = misfit < np.maximum(np.maximum(wanted, self._log_tolerance), TRACED_SHARE - share - 2)
+            close = misfit < np.maximum(np.maximum(wanted, self._log_tolerance), self._depth - share)
             split |= (
                 ~close
-                & ~(misfit < np.maximum(noise, panels.inherited[:, 0] - panels.mass[:, 0] - 3))
-                & (share > TRACED_SHARE)
+                & ~(misfit < np.maximum(noise, panels.inherited[:, 0] - panels.mass[:, 0]))
+                & (share > self._depth)
             )
         layout, line = self.layout, panels.line
         finest = 1e-13 * (1 + np.abs(panels.start) + np.abs(layout.centre[line]) / layout.scale[line] / 100)
@@ -219,7 +218,7 @@ class Sweep:
                 mass, error = np.concatenate([mass, tail.mass]), np.concatenate([error, tail.error])
         np.maximum(self.sums.mass, self._totals(line, mass), out=self.sums.mass)
         np.maximum(self.sums.error, self._totals(line, error), out=self.sums.error)
-        if self._traced:
+        if self._depth is not None:
             self.kept.append(panels)
 
 

@@ -107,8 +107,10 @@ class Continuous(_Marginal):
     @quietly
     def quantile(self, level: Real) -> Real:
         side = int(level > 0.5)
-        position, error = self.trace.position_of(float(1 - level if side else level), side)
-        self.landscape.require(error, f"the {float(level):g} quantile of {self.what}")
+        # An author's level is a fraction. A float only says where a plot or a search should start.
+        roughly = isinstance(level, float)
+        position, error = self.trace.position_of(float(1 - level if side else level), side, roughly=roughly)
+        self.landscape.require(0 if roughly else error, f"the {float(level):g} quantile of {self.what}")
         value = float(self.axis.value(np.array([position]))[0])
         if self.axis.low < 0 < self.axis.high and 1e-3 < level < 0.999:
             height = math.exp(self.log_density(np.array([value]))[0])

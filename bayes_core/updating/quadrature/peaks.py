@@ -112,7 +112,16 @@ def climb(target: Target, starts: Floats) -> tuple[Peak, ...]:
         points, frames, heights, settled = points[keep], frames[keep], heights[keep], settled[keep]
     peaks = [Peak(*fields) for fields in zip(points, frames, heights.tolist(), settled.tolist(), strict=True)]
     peaks.sort(key=lambda peak: -peak.log_mass)
-    return tuple(peak for peak in peaks if peak.log_mass >= peaks[0].log_mass - _NEGLIGIBLE)
+    heavy = [peak for peak in peaks[1:] if peak.log_mass >= peaks[0].log_mass - _NEGLIGIBLE]
+    return (*peaks[:1], *(peak for peak in heavy if not _is_shoulder(target, peak, peaks[0])))
+
+
+def _is_shoulder(target: Target, peak: Peak, chief: Peak) -> bool:
+    """A climb can stall on a kink near the top. That is no peak if it is close, as wide, and has no valley before it."""
+    if (np.abs(peak.centre - chief.centre) > 2 * chief.spread).any() or (peak.spread < chief.spread / 5).any():
+        return False
+    between = target.height(np.linspace(peak.centre, chief.centre, 12))
+    return bool(between.min() > min(peak.height, chief.height) - 0.01)
 
 
 def _stepped(

@@ -86,13 +86,19 @@ class GridBelief(Belief):
         corners = tuple(algebra.corners(quantity))
 
         def integrate(parts: Parts, fineness: float) -> Integral:
-            if landscape is self._landscape and not others and not corners and fineness == 1:
+            is_alone = landscape is self._landscape and not others and not corners and fineness == 1
+            # In three unknowns a trace costs several times as much as a mean.
+            if is_alone and (len(landscape.target.axes) < 3 or self._is_traced(name)):
                 marginal = self.marginal(Name(name)).value
                 assert isinstance(marginal, Continuous)
                 return marginal.trace.weighted(parts)
             return landscape.integral(parts, corners, fineness)
 
         return integrate
+
+    def _is_traced(self, name: str) -> bool:
+        found = self._marginals.get(Name(name))
+        return found is not None and "trace" in vars(found.value)
 
     def _holding(self, expression: Expr) -> tuple[Landscape, Expr]:
         """A landscape with an axis for all that the expression needs, and the expression in those axes."""

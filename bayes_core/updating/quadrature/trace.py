@@ -13,13 +13,14 @@ from bayes_core.updating.quadrature import rule
 from bayes_core.updating.quadrature.axes import Axis
 from bayes_core.updating.quadrature.grid import Parts, apart
 from bayes_core.updating.quadrature.landscape import Integral
-from bayes_core.updating.quadrature.lines import TRACED_SHARE, Indices, Layout, Stakes, Sums, Sweep, beyond_reach
+from bayes_core.updating.quadrature.lines import Indices, Layout, Stakes, Sums, Sweep, beyond_reach
 from bayes_core.updating.quadrature.target import or_nothing
 from bayes_core.updating.roots import falling_root
 from bayes_core.updating.univariate import Floats
 
-# Smaller tails are integrated afresh, since the trace leaves out too much of them.
-FAR_TAIL = 1e-6
+# A tail is read from the trace if it is this many times what the trace leaves out. Else it is integrated afresh.
+_MARGIN = 1e5
+_LEAST_SHARE = 1e-11
 _DEEPEST = 40.0
 _SLACK = 3.0
 _NOTHING = -1e300
@@ -28,12 +29,15 @@ _NOTHING = -1e300
 class Trace:
     """`across` gives the log of the unnormalised density at positions, down to their floors, and of its error."""
 
-    def __init__(self, axis: Axis, across: Callable[[Floats, Floats], Sums], layout: Layout, tolerance: float) -> None:
+    def __init__(
+        self, axis: Axis, across: Callable[[Floats, Floats], Sums], layout: Layout, tolerance: float, log_total: float
+    ) -> None:
         self.axis, self._across, self._layout, self._tolerance = axis, across, layout, tolerance
         self._known: dict[float, tuple[float, ...]] = {}
-        sweep = self._swept(layout, tolerance, traced=True)
-        self.whole = Integral.of(sweep.sums, len(self._known))
-        self._log_total = float(self.whole.logs[0])
+        left_out = max(_LEAST_SHARE, min(tolerance * 3e-3, 1e-9))
+        self._far_tail, self._log_total = left_out * _MARGIN, log_total
+        sweep = self._swept(layout, np.array([log_total]), depth=math.log(left_out))
+        self._log_total = float(sweep.sums.mass[0, 0])
         panels = sweep.kept[0].where(np.argsort(sweep.kept[0].start))
         self._knots = np.append(panels.start, panels.end[-1])
         heights = panels.heights[:, 0] - self._log_total
@@ -49,6 +53,8 @@ class Trace:
         # The mass below each knot, and above it.
         self._sums = np.cumsum([outer[0], *masses]), np.cumsum([outer[1], *masses[::-1]])[::-1]
         errors = np.exp(np.logaddexp(panels.error, panels.inherited)[:, 0] - self._log_total)
+        errors += masses * np.minimum(np.nan_to_num(rule.interpolation_error(heights), nan=1) / 100, 1)
+        self.whole = replace(found := Integral.of(sweep.sums, len(self._known)), error=max(found.error, errors.sum()))
         self._errors = np.cumsum(errors), np.cumsum(errors[::-1])[::-1]
 
     def exactly(self, positions: Floats, floors: Floats | float = -math.inf) -> Sums:
@@ -60,21 +66,25 @@ class Trace:
             self._known.update(zip(wanted, map(tuple, known.tolist()), strict=True))
         return Sums(known[:, :1], known[:, 1:2])
 
-    def _swept(self, layout: Layout, tolerance: float, parts: Parts | None = None, *, traced: bool = False) -> Sweep:
+    def _swept(self, layout: Layout, sizes: Floats, parts: Parts | None = None, depth: float | None = None) -> Sweep:
+        """`sizes` are logs that the integrals are expected to reach."""
+        spare = 0 if depth is None else min(depth - math.log(self._tolerance), 0)
+
         def integrand(line: Indices, positions: Floats, stakes: Stakes) -> tuple[Floats, Floats]:
             weights = parts.logs({self.axis.name: self.axis.value(positions.ravel())}) if parts else np.zeros(1)
-            floors = np.fmin.reduce(stakes.largest - stakes.weight[:, None] - weights, axis=1)
-            spare = TRACED_SHARE - math.log(tolerance) if traced else 0
-            mass, error = self.exactly(
-                positions.ravel(), np.nan_to_num(floors + min(spare, 0), nan=-np.inf, neginf=-np.inf)
-            )
+            floors = np.fmin.reduce(stakes.largest - stakes.weight[:, None] - weights, axis=1) + spare - _SLACK
+            mass, error = self.exactly(positions.ravel(), np.where(np.isnan(floors), -np.inf, floors))
             return or_nothing(mass + weights), or_nothing(error + weights)
 
-        return Sweep(integrand, layout, apart(1, parts.count if parts else 1), tolerance, traced=traced)
+        return Sweep(
+            integrand, layout, apart(1, len(sizes))._replace(largest=sizes[None] - 2), self._tolerance, depth=depth
+        )
 
     def weighted(self, parts: Parts) -> Integral:
         """On the panels of the trace, whose inner integrals are known, and on more if the weights need them."""
-        return Integral.of(self._swept(self._layout, self._tolerance, parts).sums, len(self._known))
+        nearby = self._layout.centre + self._layout.scale * [-1, 0.1, 1]
+        sizes = self._log_total + np.median(parts.logs({self.axis.name: self.axis.value(nearby)}), axis=0)
+        return Integral.of(self._swept(self._layout, or_nothing(sizes), parts).sums, len(self._known))
 
     def _positions(self, t: Floats) -> Floats:
         return np.asarray(self._layout.position(np.zeros(1, dtype=np.intp), t)[0])
@@ -138,27 +148,27 @@ class Trace:
                 self._rims[side] - rate * abs(position - self._ends[side]) - math.log(rate) if rate > 0 else -math.inf
             ), 0.0
         t = float(np.clip(self._parameter(np.array([position]))[0], self._knots[0], self._knots[-1]))
-        if (traced := self._traced_tail(t, side)) > FAR_TAIL:
+        if (traced := self._traced_tail(t, side)) > self._far_tail:
             return math.log(min(traced, 1)), self._doubt(t, side)
         step = float(self._layout.scale[0]) * math.cosh(t) / 100
         here, there = self.exactly(position + np.array([0, step if side else -step])).mass[:, 0]
         scale = step / float(np.clip(np.nan_to_num(here - there, nan=1), 0.01, 1e6))
         reach = (position, high) if side else (low, position)
         layout = replace(self._layout, centre=np.array([position]), scale=np.array([scale]), reach=reach)
-        found = Integral.of(self._swept(replace(layout, open_ends=(not side, bool(side))), self._tolerance).sums, 0)
+        found = Integral.of(self._swept(replace(layout, open_ends=(not side, bool(side))), np.array([-np.inf])).sums, 0)
         return float(found.logs[0]) - self._log_total, found.error
 
-    def position_of(self, share: float, side: int) -> tuple[float, float]:
+    def position_of(self, share: float, side: int, *, roughly: bool = False) -> tuple[float, float]:
         """The position whose tail on this side is the share, with that tail's relative error."""
         sign, sums = (1, self._sums[1]) if side else (-1, self._sums[0])
-        if share <= sums[-side] and self._ends[side] in self.axis.reach or share <= sums[-side] > FAR_TAIL:
+        if share <= sums[-side] and self._ends[side] in self.axis.reach or share <= sums[-side] > self._far_tail:
             return self._ends[side] + sign * math.log(sums[-side] / share) / self._rates[side], 0.0
-        if share >= FAR_TAIL:
+        if share >= self._far_tail or roughly:
             panel = int(np.clip(np.searchsorted(-sign * sums, -sign * share) - 1, 0, len(self._tops) - 1))
             low, high = self._knots[panel : panel + 2].tolist()
             t = falling_root(lambda t: sign * (self._traced_tail(t, side) / share - 1), low, high, 1e-15)
             return float(self._positions(np.array([t]))[0]), self._doubt(t, side)
-        position, error = self.position_of(FAR_TAIL, side)[0], math.inf
+        position, error = self.position_of(self._far_tail, side)[0], math.inf
         for _ in range(40):
             tail, error = self.log_tail(position, side)
             if abs(gap := tail - math.log(share)) < 1e-9:

@@ -19,9 +19,9 @@ from bayes_core.updating.quadrature.trace import Trace
 from bayes_core.updating.univariate import Floats
 
 
-def _trace(landscape: Landscape, axis: Axis) -> Trace:
+def _trace(landscape: Landscape, axis: Axis, whole: Integral) -> Trace:
     grid = landscape.grid([axis.name])
-    return Trace(axis, grid.across, grid.first_line(), landscape.tolerance)
+    return Trace(axis, grid.across, grid.first_line(), landscape.tolerance, float(whole.logs[0]))
 
 
 def _doubt(trace: Trace, log_total: float) -> float:
@@ -30,7 +30,7 @@ def _doubt(trace: Trace, log_total: float) -> float:
 
 
 def traced_axis(landscape: Landscape, axis: Axis, whole: Integral, what: str) -> Trace:
-    trace = _trace(landscape, axis)
+    trace = _trace(landscape, axis, whole)
     landscape.require(_doubt(trace, float(whole.logs[0])), f"the distribution of {what}")
     return trace
 
@@ -41,7 +41,7 @@ def traced_derived(ways: Iterable[Landscape], axis: Axis, base: Landscape, what:
         hint="Its mean and variance can be asked for, and the probability that it lies in a range.",
     )
     for landscape in ways:
-        trace = _trace(landscape, axis)
+        trace = _trace(landscape, axis, base.whole)
         if _doubt(trace, float(base.whole.logs[0])) <= base.allowed:
             return trace
         refusal = imprecise(f"the distribution of {what}", base.digits)
@@ -60,6 +60,6 @@ def traced_mixture(landscape: Landscape, variable: Variable, axis: Axis) -> Trac
     layout = Layout(
         middle[:1], np.array([max(high.max() - low.min(), 1e-9) / 2]), np.empty((1, 0)), axis.reach, axis.grain
     )
-    trace = Trace(axis, across, layout, max(landscape.tolerance, min(1e-7, landscape.allowed / 10)))
+    trace = Trace(axis, across, layout, max(landscape.tolerance, min(1e-7, landscape.allowed / 10)), 0.0)
     landscape.require(_doubt(trace, 0), f"the distribution of {variable.name}")
     return trace
