@@ -50,7 +50,7 @@ class Observation(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """`factors` replace the parameter's prior and its data's likelihood. `statistics` are as `statistics_of` has them."""
+    """`factors` replace the parameter's prior and its data's likelihood. For `statistics`, see `statistics_of`."""
 
     name: str
     pair: Pair
@@ -68,7 +68,7 @@ class Group:
 def statistics_of(name: str, pair: Pair, value: Expr, law: Distribution) -> tuple[Expr, ...] | None:
     """What one observation tells of the parameter, if its law is conjugate to it.
 
-    Beta: successes and failures. Gamma: a count and an exposure. Normal: a value y ~ N(a + b · name, v), as (y, a, b, v).
+    Beta: successes and failures. Gamma: a count and an exposure. Normal: y, a, b and v, where y ~ N(a + b · name, v).
     """
     own, arguments = Name(name), [each for _, each in law.arguments]
     found: tuple[Expr, ...] | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -155,7 +155,7 @@ def _with_sticks(model: Model, unknowns: list[str]) -> tuple[Model, list[str], d
     shares: dict[str, Expr] = {}
     names: list[str] = []
     for name, variable in model.variables.items():
-        law = map_law(variable.law, lambda each: substitute(each, shares)) if shares else variable.law
+        law = map_law(variable.law, partial(substitute, values=shares)) if shares else variable.law
         if name not in unknowns or not (isinstance(law, Distribution) and law.family == "Dirichlet"):
             variables[name] = replace(variable, law=law) if shares else variable
             names += [name] * (name in unknowns)

@@ -73,4 +73,4 @@ class Axis:
             return np.zeros(value.shape)
         if self.scale == "log":
             return np.log(value - self.low if math.isfinite(self.low) else self.high - value)
-        return np.log((value - self.low) * (self.high - value) / (self.high - self.low))
+        return np.asarray(np.log((value - self.low) * (self.high - value) / (self.high - self.low)))

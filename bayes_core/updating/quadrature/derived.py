@@ -60,7 +60,7 @@ def support_of(quantity: Expr, landscape: Landscape) -> tuple[float, float]:
 
 
 def along(quantity: Expr, axis: Axis, landscape: Landscape) -> Iterator[Landscape]:
-    """The same density with the quantity for an axis, in each way that can be found, the likeliest to be smooth first."""
+    """The same density with the quantity for an axis, in each way that can be found, the smoothest first."""
     summit, target = landscape.summit(), landscape.target
     goal = algebra.floats(quantity, summit)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -24,7 +24,7 @@ from bayes_core.updating.quadrature.building import extended, tightened
 from bayes_core.updating.quadrature.landscape import Landscape, imprecise, require_affordable
 from bayes_core.updating.quadrature.peaks import Peak, find_peaks
 from bayes_core.updating.quadrature.tails import Escape, escape
-from bayes_core.updating.quadrature.target import Target
+from bayes_core.updating.quadrature.target import Target, Values
 from bayes_core.updating.quadrature.validity import allowed_values, check_arguments, undefined
 
 _NO_TARGET = Target((), ())
@@ -132,7 +132,7 @@ def require_defined(quantity: Expr, landscape: Landscape, what: str) -> None:
             )
 
 
-def _possible_values(landscape: Landscape) -> Mapping[str, np.ndarray]:  # type: ignore[type-arg]
+def _possible_values(landscape: Landscape) -> Values:
     values, summit = allowed_values(landscape.target), landscape.summit()
     return {name: np.append(summit[name], each) for name, each in values.items()}
 

@@ -29,7 +29,7 @@ _OVERHEAD = 12
 
 @dataclass(frozen=True, slots=True)
 class Parts:
-    """The logs of `count` weights, a column for each, from the values of `names`. The density is integrated against each on one grid."""
+    """The logs of `count` weights, a column for each, from the values of `names`. One grid serves them all."""
 
     count: int
     logs: Callable[[Values], Floats]
@@ -156,8 +156,8 @@ class Grid:
         self._work += len(line) * (_OVERHEAD + 3 * self._widths[level] + sum(term.cost for term in terms))
         if self._work > limits.QUADRATURE_WORK:
             raise LimitError(
-                f"the grid over {', '.join(self._target.names)} reached its limit of work before it was accurate enough",
-                hint="Use fewer rows of data or fewer unknowns, or a smoother model. Check that the posterior is proper.",
+                f"the grid over {', '.join(self._target.names)} reached its limit of work before it was accurate",
+                hint="Use fewer rows of data or fewer unknowns, or ask for a mean or a probability instead.",
             )
         values = {name: each[line] for name, each in outer.values.items()}
         values[axis.name] = axis.value(positions)

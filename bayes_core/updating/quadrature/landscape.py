@@ -116,13 +116,13 @@ class Landscape:
 Integrator = Callable[[Parts, float], Integral]
 
 
-def average(landscape: Landscape, quantity: Expr, integrate: Integrator, what: str) -> tuple[float, float, Integral]:
+def average(landscape: Landscape, quantity: Expr, integrate: Integrator, what: str) -> tuple[float, float]:
     """The sign and the log size of a mean that is known to exist. `integrate` takes the weights and a fineness."""
     low, high = algebra.range_of(quantity, landscape.target.ranges)
     if low >= 0 or high <= 0:
         found = integrate(_weights(lambda values: [algebra.log_size(quantity, values)], 1, quantity), 1)
         landscape.require(found.error, what)
-        return 1 if low >= 0 else -1, float(found.logs[1] - found.logs[0]), found
+        return 1 if low >= 0 else -1, float(found.logs[1] - found.logs[0])
     nearby = algebra.floats(quantity, landscape.summit())
     nearby = nearby[np.isfinite(nearby)] if np.isfinite(nearby).any() else np.zeros(1)
     centre, unit = float(nearby[0]), 2 * float(np.ptp(nearby)) or 1.0
@@ -132,17 +132,16 @@ def average(landscape: Landscape, quantity: Expr, integrate: Integrator, what: s
         angle = np.arcsinh((algebra.floats(quantity, values) - centre) / unit)
         return [angle, -angle]
 
-    for fineness in (1, 1e-3):
+    for fineness in (1, 1e-3 if len(landscape.target.axes) < 3 else 0.05):
         found = integrate(_weights(halves, 2, quantity), fineness)
         above, below = np.exp(found.logs[1:] - found.logs[0]).tolist()
         mean, doubt = centre + unit * (above - below) / 2, unit * (above + below) * (found.error + _FINEST)
-        if doubt <= landscape.allowed * abs(mean):
-            return math.copysign(1, mean), math.log(abs(mean)), found
+        if doubt <= 2 * landscape.allowed * abs(mean):
+            return math.copysign(1, mean), math.log(abs(mean))
         if abs(mean) <= doubt / 10 and found.error < landscape.allowed / 10:
             # Zero has no significant digits. This is zero to many more digits of its spread than are shown.
-            return 1, -math.inf, found
-    landscape.require(doubt / abs(mean) / 2, what)
-    return math.copysign(1, mean), math.log(abs(mean)), found
+            return 1, -math.inf
+    raise imprecise(what, landscape.digits)
 
 
 def _weights(logs: Callable[[Mapping[str, Floats]], list[Floats]], count: int, quantity: Expr) -> Parts:

@@ -40,7 +40,7 @@ class Sums(NamedTuple):
 
 
 class Stakes(NamedTuple):
-    """How much each line matters: its log weight in the total of its group, and the largest term known of each total."""
+    """How much each line matters: its log weight in its group's total, and the largest term known of each total."""
 
     group: Indices
     weight: Floats
@@ -69,7 +69,7 @@ class Layout:
 
 
 class Panels(NamedTuple):
-    """`heights` are log integrands in t, by panel, part and node. `error` is the rule's, `inherited` the integrand's."""
+    """`heights` are log integrands in t, by panel, part and node. The integrand's own error is `inherited`."""
 
     line: Indices
     start: Floats
@@ -91,7 +91,7 @@ Integrand = Callable[[Indices, Floats, Stakes], tuple[Floats, Floats | None]]
 
 
 class Sweep:
-    """With `depth`, the line is traced down to that log share of its mass: its panels are kept, and interpolate well."""
+    """With `depth`, the line is traced down to that log share of its mass: its panels interpolate, and are kept."""
 
     def __init__(
         self, integrand: Integrand, layout: Layout, stakes: Stakes, tolerance: float, *, depth: float | None = None

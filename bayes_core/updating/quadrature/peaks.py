@@ -43,7 +43,7 @@ class Peak:
     @property
     def nearby(self) -> Floats:
         """The centre, and then a standard deviation from it in each direction."""
-        return self.centre + np.concatenate([0 * self.frame[:1], self.frame.T, -self.frame.T])
+        return np.asarray(self.centre + np.concatenate([0 * self.frame[:1], self.frame.T, -self.frame.T]))
 
     @property
     def spread(self) -> Floats:
@@ -87,7 +87,7 @@ def _starts(target: Target) -> Floats:
             for index, axis in enumerate(target.axes)
         ]
         found.append(np.stack(np.broadcast_arrays(*columns), axis=1))
-    starts = np.unique(np.concatenate(found), axis=0)
+    starts: Floats = np.unique(np.concatenate(found), axis=0)
     starts = starts[np.isfinite(starts).all(axis=1)]
     most = min(max(3, _ROUND_WORK // (20 * target.cost)), _MOST_STARTS)
     return starts if len(starts) <= most else starts[np.argsort(-target.height(starts), kind="stable")[:most]]
@@ -117,7 +117,7 @@ def climb(target: Target, starts: Floats) -> tuple[Peak, ...]:
 
 
 def _is_shoulder(target: Target, peak: Peak, chief: Peak) -> bool:
-    """A climb can stall on a kink near the top. That is no peak if it is close, as wide, and has no valley before it."""
+    """A climb can stall on a kink near the top. That is no peak if it is close, as wide, and past no valley."""
     if (np.abs(peak.centre - chief.centre) > 2 * chief.spread).any() or (peak.spread < chief.spread / 5).any():
         return False
     between = target.height(np.linspace(peak.centre, chief.centre, 12))

@@ -76,7 +76,7 @@ class GridBelief(Belief):
             landscape, quantity_there = self._holding(quantity)
             require_defined(quantity_there, landscape, what)
             require_mean(quantity_there, landscape, what)
-            sign, size, _ = average(landscape, quantity_there, self._integrator(quantity_there, landscape), what)
+            sign, size = average(landscape, quantity_there, self._integrator(quantity_there, landscape), what)
             self._means[quantity] = reals.product(sign * 1.0, from_log(size))
         return self._means[quantity]
 
@@ -200,7 +200,7 @@ class GridBelief(Belief):
         return Worked(marginal, (Marginalised(quantity, others, "derived"),))
 
     def _mixture(self, variable: Variable, moment: Callable[[int], Real]) -> Univariate | None:
-        """Counts, and smooth laws that would be costly as an axis, are averaged over the grid at each of their values."""
+        """Counts, and smooth laws that would be costly as an axis, are averaged over the grid at each value."""
         lower, name = self._lower, variable.name
         is_crowded = len(self._reduced.unknowns) == limits.CONTINUOUS_UNKNOWNS
         if is_crowded and (normal := lower.as_normal(Name(name))):

@@ -11,7 +11,7 @@ POINTS = 17
 # Points at the ends see a jump that Gauss's rule would step over. Drawn in a little, they stay on their own side of it.
 _END = 1 - 2e-6
 NODES: Floats = np.concatenate([[-_END], np.sort(legendre.legroots(legendre.legder(np.eye(POINTS)[-1])).real), [_END]])
-TO_SERIES: Floats = np.linalg.inv(legendre.legvander(NODES, POINTS - 1))
+TO_SERIES: Floats = np.linalg.inv(legendre.legvander(NODES, POINTS - 1)).astype(np.float64)
 WEIGHTS: Floats = 2 * TO_SERIES[0]
 _JUDGED = np.ascontiguousarray(np.concatenate([WEIGHTS[None], TO_SERIES[[9, 10, 15, 16]]]).T)
 # A kink too slight to slow the series' decay can still hide under its last terms.

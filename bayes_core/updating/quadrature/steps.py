@@ -96,7 +96,7 @@ class Averaged(Step):
 
 @dataclass(frozen=True, slots=True)
 class Marginalised(Step):
-    """The density of a quantity: the posterior's integral over `others`, or with `law`, that law's average over them."""
+    """A quantity's density: the posterior's integral over `others`, or with `law`, that law's average over them."""
 
     quantity: Expr
     others: tuple[str, ...]

@@ -56,7 +56,8 @@ class Magnitudes:
     def __init__(self, target: Target, peak: Peak) -> None:
         self.target = target
         self._plain = np.array([axis.scale == "plain" for axis in target.axes])
-        self._centre, self._spread = (peak.centre, peak.spread) if peak.settled else (0 * peak.centre, 1.0)
+        self._centre = peak.centre if peak.settled else np.zeros(len(self._plain))
+        self._spread = peak.spread if peak.settled else np.ones(len(self._plain))
         self.low, self.high = np.where(self._plain, np.arcsinh(target.reach / self._spread), target.reach)
         is_astray = (self._centre < self.low * 0.9) | (self._centre > self.high * 0.9) | (np.abs(self._centre) > 100)
         self.middle = np.where(self._plain | is_astray, 0, self._centre)

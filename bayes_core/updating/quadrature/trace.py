@@ -58,7 +58,7 @@ class Trace:
         self._errors = np.cumsum(errors), np.cumsum(errors[::-1])[::-1]
 
     def exactly(self, positions: Floats, floors: Floats | float = -math.inf) -> Sums:
-        """The integrals themselves. Each is accurate relative to itself or its floor, and is done again only if need be."""
+        """The integrals themselves, each accurate down to its floor. One is done again only for a lower floor."""
         wanted, floors = positions.tolist(), np.broadcast_to(floors, positions.shape)
         known = np.array([self._known.get(each, (-math.inf, 0, math.inf)) for each in wanted])
         if (new := known[:, 2] > np.maximum(floors, known[:, 0]) + _SLACK).any():
@@ -125,6 +125,9 @@ class Trace:
         relative = math.exp(min(error - mass, 0)) if error > -math.inf else 0.0
         return mass - self._log_total - float(self.axis.log_stretch(values)[0]), relative
 
+    def _is_at_reach(self, side: int) -> bool:
+        return math.isclose(self._ends[side], self.axis.reach[side], rel_tol=1e-9)
+
     def _panel(self, t: float) -> int:
         return min(max(int(np.searchsorted(self._knots, t)) - 1, 0), len(self._tops) - 1)
 
@@ -161,7 +164,7 @@ class Trace:
     def position_of(self, share: float, side: int, *, roughly: bool = False) -> tuple[float, float]:
         """The position whose tail on this side is the share, with that tail's relative error."""
         sign, sums = (1, self._sums[1]) if side else (-1, self._sums[0])
-        if share <= sums[-side] and self._ends[side] in self.axis.reach or share <= sums[-side] > self._far_tail:
+        if share <= sums[-side] and self._rates[side] > 0 and (roughly or self._is_at_reach(side)):
             return self._ends[side] + sign * math.log(sums[-side] / share) / self._rates[side], 0.0
         if share >= self._far_tail or roughly:
             panel = int(np.clip(np.searchsorted(-sign * sums, -sign * share) - 1, 0, len(self._tops) - 1))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from bayes_core.expressions import names_in
+from bayes_core.expressions import Name, names_in
 from bayes_core.spelling import ATOM
 from bayes_core.updating.collapse.groups import marginal_normal
 from bayes_core.updating.collapse.symbolic import shape_and_rate
 from bayes_core.updating.quadrature.steps import IntegratedOut, Level
-from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, Step, say
 from mkdocs_bayes.explain.quadrature import formulas as f
 from mkdocs_bayes.explain.quadrature.posterior import kernel
 from mkdocs_bayes.explain.typeset import APPROX
@@ -68,6 +68,8 @@ def _level(level: Level, given: list[str], context: Context) -> list[Block]:
     ]
     conditional, relation = f.shortened_law(level.conditional, tex)
     opening: Inline = say("quadrature.conjugate_level", member=Math(member), given=Math(", ".join(given)))
+    if isinstance(level.data, Name) and level.data.name not in context.model.variables:
+        opening = Joined((opening, say("quadrature.group_data", data=Math(data))))
     blocks: list[Block] = [
         Paragraph(opening),
         Formula([Line(f.density([data], given, context), "=", pieces), _closed_form(level, data, context)]),

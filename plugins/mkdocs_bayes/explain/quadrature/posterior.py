@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 
 from bayes_core.model import Interval
@@ -18,14 +19,14 @@ _MOST_PEAKS = 4
 _LEAST_ERROR = 1e-10
 
 
-def kernel(unknowns: tuple[str, ...], context: Context) -> str:
-    return f"{f.function_name(context, 'f', 'g', 'h')}({', '.join(f.listed_names(unknowns))})"
+def kernel(unknowns: Sequence[str], context: Context) -> str:
+    return f"{f.function_name(context, 'f', 'g', 'h')}({', '.join(f.listed_names(f.gathered(unknowns, context)))})"
 
 
 @explain.register
 def _unnormalised(step: Unnormalised, context: Context) -> Working:
     tex = context.tex
-    unknowns, data = (tuple(each.name for each in side) for side in (step.unknowns, step.observed))
+    unknowns, data = (f.gathered([each.name for each in side], context) for side in (step.unknowns, step.observed))
     is_asked = context.options.method == "quadrature"
     opening = say("quadrature.asked") if is_asked else say("quadrature.no_closed_form")
     own = f.density(f.listed_names(unknowns), f.listed_names(data), context)
@@ -48,7 +49,7 @@ def _unnormalised(step: Unnormalised, context: Context) -> Working:
     if not step.has_groups:
         body.append(Paragraph(say("quadrature.call_it", f=Math(kernel(unknowns, context)))))
     title = say("quadrature.product_title") if data else say("quadrature.prior_title")
-    return Working(steps=[Step(title, body, focus=unknowns)])
+    return Working(steps=[Step(title, body, focus=tuple(each.name for each in step.unknowns))])
 
 
 def _scale(axis: Axis, name: str, tex: Typesetter) -> str:
@@ -88,7 +89,9 @@ def _gridded(step: Gridded, context: Context) -> Working:
     own, total = kernel(step.shown, context), f.function_name(context, "Z", "C", "K")
     letter = own.partition("(")[0]
     peaks = say("quadrature.one_peak") if len(step.peaks) == 1 else say("quadrature.peaks", count=len(step.peaks))
-    posterior = f.density(f.listed_names(step.shown), f.listed_names(step.observed), context)
+    posterior = f.density(
+        f.listed_names(f.gathered(step.shown, context)), f.listed_names(f.gathered(step.observed, context)), context
+    )
     sums = [
         Line(total, "=", f.integral(unknowns, own)),
         Line("", APPROX, [rf"\sum_k w_k\,{letter}_k"], say("quadrature.weights", f=Math(f"{letter}_k"), w=Math("w_k"))),
@@ -108,7 +111,7 @@ def _gridded(step: Gridded, context: Context) -> Working:
 @explain.register
 def _evidence(step: Evidence, context: Context) -> Working:
     tex, total = context.tex, f.function_name(context, "Z", "C", "K")
-    unknowns, data = f.listed_names(step.unknowns), f.listed_names(step.observed)
+    unknowns, data = f.listed_names(step.unknowns), f.listed_names(f.gathered(step.observed, context))
     integrand = f.density(unknowns, (), context), r"\," + f.density(data, unknowns, context)
     lines = [Line(f.density(data, (), context), "=", f.integral(step.unknowns, *integrand))]
     if step.prior_total is None:
