@@ -217,7 +217,8 @@ def _widen_search(config: MkDocsConfig, settings: Settings) -> None:
         from mkdocs.contrib.search import LangOption
 
         languages = [settings.language] if settings.language else settings.languages
-        supported = (code for code in languages if LangOption().get_lunr_supported_lang(code) == code)
+        option: Any = LangOption()
+        supported = (code for code in languages if option.get_lunr_supported_lang(code) == code)
         search.config["lang"] = list(dict.fromkeys([*search.config["lang"], *supported]))
         if "ko" in languages:
             search.config["min_search_length"] = min(search.config["min_search_length"], 2)
