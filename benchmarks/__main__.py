@@ -1,0 +1,19 @@
+"""`python -m benchmarks [site|features|engine [OPTIONS...]]`. With no argument, all three run."""
+
+import sys
+from importlib import import_module
+
+from benchmarks.measure import compile_sources
+
+PARTS = ("site", "features", "engine")
+
+
+def main(arguments: list[str]) -> int:
+    if arguments and arguments[0] not in PARTS:
+        sys.exit(__doc__)
+    compile_sources()
+    # Each is imported in its turn: a child's peak memory counts what its parent held when it began.
+    return max(import_module(f"benchmarks.{part}").main(arguments[1:]) for part in arguments[:1] or PARTS)
+
+
+sys.exit(main(sys.argv[1:]))

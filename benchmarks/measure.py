@@ -1,0 +1,47 @@
+"""What a process costs, and how the figures are printed."""
+
+from __future__ import annotations
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import bayes_core
+import mkdocs_bayes
+
+# Idle BLAS threads spin, which would add CPU time for each core of the machine. Every side gets the same setting.
+ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def compile_sources() -> None:
+    """pip compiles what it installs, as it did for the peers, but not an editable checkout."""
+    for folder in (*bayes_core.__path__, *mkdocs_bayes.__path__):
+        compileall.compile_dir(folder, quiet=1)
+
+
+def python(folder: Path, *arguments: str) -> Cost:
+    """CPU time and peak memory of a new interpreter, its children included."""
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen([sys.executable, *arguments], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        output = log.read().decode()
+    if process.returncode:
+        raise RuntimeError(f"{' '.join(arguments)} failed in {folder}:\n{output}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+
+
+def row(what: str, figures: str, target: str = "", holds: bool = True) -> None:
+    verdict = f"{'meets' if holds else 'MISSES'} {target}" if target else ""
+    print(f"{what:52}{figures:56}{verdict}".rstrip(), flush=True)

@@ -1,0 +1,146 @@
+"""A bilingual course built and served by us, by today's stack (the peer) and with no examples (the floor)."""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import re
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from benchmarks.measure import ENVIRONMENT, Cost, python, row
+from benchmarks.workload import Kind, address, lesson, write_site
+
+PAGES, MANY_PAGES, EDITS = 50, 500, 200
+_ROUNDS = 5
+_BUILD = ("-m", "mkdocs", "build", "--strict")
+
+
+class Server:
+    """Edits the first lesson, and waits for it as a browser does."""
+
+    def __init__(self, folder: Path, port: int, pid: int) -> None:
+        self._source, self._port = folder / "docs" / f"{address(0)}.ko.md", port
+        self.process = psutil.Process(pid)
+        while True:
+            try:
+                self._page = self._get(f"/{address(0)}/")
+                break
+            except ConnectionRefusedError:
+                if self.process.status() == psutil.STATUS_ZOMBIE:
+                    raise
+                time.sleep(0.1)
+
+    def edit(self, text: str, word: str) -> float:
+        """The server's CPU time, from saving the file until the page holds the new word."""
+        before = sum(self.process.cpu_times()[:4])
+        self._source.write_text(f"{text}\n{word}\n", "utf-8")
+        while word not in self._page:
+            self._get("/livereload/{}/0".format(*re.findall(r"livereload\((\d+),", self._page)))
+            self._page = self._get(f"/{address(0)}/")
+        return float(sum(self.process.cpu_times()[:4]) - before)
+
+    def _get(self, path: str) -> str:
+        connection = HTTPConnection("127.0.0.1", self._port, timeout=300)
+        connection.request("GET", path)
+        with connection.getresponse() as response:
+            return response.read().decode()
+
+
+@contextmanager
+def serving(folder: Path) -> Iterator[Server]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "mkdocs", "serve", "--quiet", "--dev-addr", f"127.0.0.1:{port}"]
+    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT) as process:
+        try:
+            yield Server(folder, port, process.pid)
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def cold_builds(sites: dict[Kind, Path]) -> dict[Kind, float]:
+    """The sides take turns, so that a change in the machine's pace falls on all. The slow peer has two turns."""
+    times: dict[Kind, list[float]] = {kind: [] for kind in sites}
+    for turn in range(_ROUNDS):
+        for kind, folder in sites.items():
+            if kind != "peer" or turn % 2:
+                times[kind].append(python(folder, *_BUILD).seconds)
+    best = {kind: min(each) for kind, each in times.items()}
+    ours, peer, floor, idle = best["ours"], best["peer"], best["floor"], best["idle"]
+    figures = f"{ours:.2f} s; peer {peer:.1f} s ({peer / ours:.1f}x); floor {floor:.2f} s"
+    row("Cold build", figures, "10x the peer", peer >= 10 * ours)
+    numpy = " numpy" in python(sites["idle"], "-X", "importtime", *_BUILD).output
+    figures = f"{idle:.2f} s ({idle / floor:.2f}x the floor); NumPy {'IS' if numpy else 'not'} imported"
+    row("The plugin and no block", figures, "1.1x the floor", idle <= 1.1 * floor and not numpy)
+    return best
+
+
+def sizes(site: Path) -> None:
+    page = max(len(gzip.compress(path.read_bytes())) for path in site.glob("**/lesson-*/index.html")) / 1000
+    row("The largest page of 4 examples", f"{page:.1f} KB gzipped", "25 KB", page < 25)
+    script = (site / "assets/bayes/bayes.js").stat().st_size / 1000
+    row("Our script", f"{script:.1f} KB, not gzipped", "10 KB", script < 10)
+
+
+def one_word_edits(sites: dict[Kind, Path]) -> None:
+    def best(kind: Kind, edits: int) -> float:
+        with serving(sites[kind]) as server:
+            return min(server.edit(lesson(kind, "ko", 0, 0), f"edit{count}x") for count in range(edits))
+
+    ours, floor, peer = best("ours", _ROUNDS), best("floor", _ROUNDS), best("peer", 1)
+    figures = f"{ours:.2f} s; floor {floor:.2f} s ({ours / floor:.2f}x); peer {peer:.1f} s"
+    row("From a one-word edit to the served page", figures, "1.5x the floor", ours <= 1.5 * floor)
+
+
+def many_pages(folder: Path, few: dict[Kind, float]) -> None:
+    def build(kind: Kind) -> Cost:
+        return python(write_site(folder, kind, MANY_PAGES), *_BUILD)
+
+    ours, floor = build("ours"), build("floor")
+    share, before = (ours.seconds - floor.seconds) / MANY_PAGES, (few["ours"] - few["floor"]) / PAGES
+    row(f"{MANY_PAGES} pages", f"{ours.seconds:.1f} s; floor {floor.seconds:.1f} s")
+    figures = f"{share * 1e3:.1f} ms, against {before * 1e3:.1f} ms at {PAGES} pages"
+    row("  our share of a page", figures, "linear growth", share <= 1.1 * before)
+    row("  peak memory", f"{ours.megabytes:.0f} MB; floor {floor.megabytes:.0f} MB", "500 MB", ours.megabytes < 500)
+
+
+def many_edits(folder: Path) -> list[float]:
+    """Megabytes after each edit. Every edit gives four blocks new numbers; the site is small so that this ends soon."""
+    memory = []
+    with serving(write_site(folder, "ours", 2)) as server:
+        for count in range(EDITS):
+            server.edit(lesson("ours", "ko", 0, seed=count), f"edit{count}x")
+            memory.append(server.process.memory_info().rss / 2**20)
+    return memory
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args(arguments)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        kinds: tuple[Kind, ...] = ("floor", "idle", "ours", "peer")
+        sites = {kind: write_site(folder, kind, PAGES) for kind in kinds}
+        few = cold_builds(sites)
+        sizes(sites["ours"] / "site")
+        one_word_edits(sites)
+        # The edits mostly wait for MkDocs to notice them, and are not timed.
+        with ThreadPoolExecutor() as pool:
+            edits = pool.submit(many_edits, folder)
+            many_pages(folder, few)
+            memory = edits.result()
+    early, late = median(memory[40:60]), median(memory[-20:])
+    row(f"{EDITS} edits", f"{early:.0f} MB at about the 50th, {late:.0f} MB at the end", "flat", late <= 1.05 * early)
+    return 0
