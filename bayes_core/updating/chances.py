@@ -56,6 +56,9 @@ def probability_steps(inquiry: Inquiry, query: Probability) -> Steps:
                 Portrait(posterior, asked, asked),
                 Concluded(value, is_density),
             )
+    if given.free:
+        name = given.free[0]
+        raise NoAnswerError(f"{name} stands after the bar with no value", hint=f"Give it one, as in {name} = 1.")
     known = Terms(tuple(term for term in given.items if isinstance(term, Fixed) and term.name in condition.known))
     seen = tuple(term for term in given.items if term not in known.items)
     return _composed(
@@ -164,7 +167,7 @@ def _composed(
 
 def factor_steps(inquiry: Inquiry, query: BayesFactor) -> Steps:
     hypothesis, model = query.hypothesis, inquiry.model
-    if hypothesis.free or not query.given:
+    if hypothesis.free or query.given.free or not query.given:
         raise NotationError("a Bayes factor needs a hypothesis and data", hint="Write as in BF(θ = 1/2 | X).")
     named = list(variables_in(model, *(Name(term.name) for term in hypothesis.fixed)))
     named += [name for event in hypothesis.events for name in variables_in(model, event)]
@@ -177,7 +180,13 @@ def factor_steps(inquiry: Inquiry, query: BayesFactor) -> Steps:
     if hypothesis.events:
         return _odds_steps(inquiry, query, Terms(background))
     at_value = Probability(data, Terms((*hypothesis.items, *background)))
-    return _composed(inquiry, "factor", at_value, Probability(data, Terms(background)))
+    *steps, last = _composed(inquiry, "factor", at_value, Probability(data, Terms(background)))
+    match hypothesis.items:
+        case (Fixed(name, Number(value)),) if not query.given.events:
+            asked = Name(name)
+            posterior = inquiry.posterior(inquiry.condition(query.given), [asked])
+            steps += [Portrait(posterior, asked, asked, marked=value)] * (name in posterior.setting.unknowns)
+    return (*steps, last)
 
 
 def _odds_steps(inquiry: Inquiry, query: BayesFactor, background: Terms) -> Steps:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from bayes_core import reals
 from bayes_core.answer import Span
+from bayes_core.errors import NoAnswerError
 from bayes_core.rounding import Real, from_log
 from bayes_core.updating.distributions import Density, Mixed
 from bayes_core.updating.finite import TIE, Finite
@@ -154,7 +155,12 @@ class _Profile:
         unique = abs(self._mass(pieces) - float(level)) < 1e-7
         if not unique:
             inner, outer = self._above(height + _LEVEL), self._above(height - _LEVEL)
-            pieces = _grown(inner, outer, (float(level) - self._mass(inner)) / (self._mass(outer) - self._mass(inner)))
+            least, most = self._mass(inner), self._mass(outer)
+            if not least <= level <= most or least == most:
+                raise NoAnswerError(
+                    "this density is too sharp for its highest region to be found", hint="Ask for a CI instead."
+                )
+            pieces = _grown(inner, outer, (float(level) - least) / (most - least))
         spans = tuple(Span(self._real(low), self._real(high)) for low, high in pieces)
         return HighestRegion(spans, from_log(height), level, unique)
 

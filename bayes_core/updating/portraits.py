@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Literal
 
@@ -60,6 +61,7 @@ class Portrait(Step):
     quantity: Expr
     shaded: tuple[Span, ...] = ()
     is_answer: bool = False
+    marked: Fraction | None = None
 
     @property
     def key(self) -> Hashable:

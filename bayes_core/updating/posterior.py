@@ -124,6 +124,8 @@ class Posterior(Belief):
 
     def marginal(self, quantity: Expr) -> Worked[Univariate]:
         if quantity not in self._marginals:
+            if not linear(quantity, random_names(self.model, quantity), self.model.constants).terms:
+                raise NoAnswerError(f"{spell(quantity)} is a constant, so it has no distribution")
             self._marginals[quantity] = self._answered(quantity, lambda belief: belief.marginal(quantity))
         return self._marginals[quantity]
 

@@ -21,7 +21,7 @@ from mkdocs_bayes.explain.beliefs.plotting import Range, axis_for, bulk, is_draw
 from mkdocs_bayes.explain.beliefs.writing import GAP, cell, is_short, of, resolving, shortened, shows
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
-from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot, Role
+from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot, Role, Rule
 
 _MOST_BARS = 20
 
@@ -161,6 +161,7 @@ def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_f
     shaded = [(float(low), float(high)) for low, high in step.shaded]
     support = support_of([distribution, *([prior] if prior else [])])
     beside = [(end, end) for span in shaded for end in span if support[0] < end < support[1]]
+    beside += [(float(step.marked),) * 2] if step.marked is not None else []
     has_likelihood = in_full and not distribution.discrete and step.has_likelihood
     likely = _likely_range(step, focus, support) if has_likelihood else None
     beside += [each for each in (likely, prior_focus) if each]
@@ -175,8 +176,11 @@ def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_f
     low, high = (str(rounded(end, resolving(tex, [Span(*focus)]).options.digits - 1 or 1)) for end in focus)
     description = say("plots.description", kind=kind, name=name, low=low, high=high)
     is_beyond = bool(shaded) and not marks[-1].shaded
+    rules = []
+    if step.marked is not None and axis.low <= step.marked <= axis.high:
+        rules.append(Rule(float(step.marked), Math(tex.number(step.marked))))
     return (
-        [Figure(Plot(axis, marks), description, say("plots.beyond") if is_beyond else None)]
+        [Figure(Plot(axis, [*marks, *rules]), description, say("plots.beyond") if is_beyond else None)]
         if in_full or not is_beyond
         else []
     )
