@@ -45,7 +45,7 @@ def test_the_coin_goes_from_symbols_to_numbers():
 def test_an_interval_is_a_ratio_with_its_coefficient_struck_out():
     text = printed("symbols: n, p, a, b; θ ~ Uniform(0, 1); X ~ Binomial(n, θ); P(a < θ < b | X = p)")
     assert text.count(r"\cancel{\binom{n}{p}}") == 2
-    assert r"\frac{\int_{a}^{b}θ^{p}(1-θ)^{n-p}\mathrm{d}θ}{\int_{0}^{1}θ^{p}(1-θ)^{n-p}\mathrm{d}θ}" in text
+    assert r"\frac{\int_{a}^{b}θ^{p}{(1-θ)^{n-p}}\mathrm{d}θ}{\int_{0}^{1}θ^{p}{(1-θ)^{n-p}}\mathrm{d}θ}" in text
 
 
 def test_our_symbols_avoid_the_authors():
@@ -93,6 +93,8 @@ def test_a_second_derivation_of_one_kind_is_folded():
             r"\frac{2}{3}\mathrm{Beta}(3,1)",
         ),
         ("θ[j] ~ Beta(1, 1) for j in 1..2; y[j] ~ Bin(2, θ[j]) for j in 1..2; y = 0, 2; P(y)", r"=\frac{1}{9}"),
+        ("θ ~ 0.5 * Pareto(2, 1) + 0.5 * Pareto(3, 5); z ~ Uniform(0, θ); P(z)", "{UniformPareto}(3,5)"),
+        ("v ~ 0.5 * InvGamma(2, 1) + 0.5 * InvGamma(5, 1); y ~ N(0, var=v); y = 1; s = sqrt(v); P(s | y)", "(5.5,1.5)"),
         ("symbols: n; θ ~ Uniform(0, 1); X ~ Bin(n, θ); P(X)", r"=\frac{1}{n+1}"),
     ],
 )

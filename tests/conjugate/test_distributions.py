@@ -7,6 +7,8 @@ import pytest
 from scipy import special, stats
 
 from bayes_core.errors import ImpossibleEvidenceError, ModelError, NoAnswerError
+from bayes_core.expressions import Name, number
+from bayes_core.model import Distribution
 from bayes_core.notation.families import PARAMETERS
 from bayes_core.rounding import to_log
 from bayes_core.updating import distributions as d
@@ -171,4 +173,14 @@ def test_bad_parameters_are_refused(family, arguments, words):
 )
 def test_impossible_data_are_refused(values, words):
     with pytest.raises(ImpossibleEvidenceError, match=words):
-        d.Binomial(F(2), F(1, 2)).check_data("X", values)
+        d.check_data("X", Distribution("Binomial", (("n", number(2)), ("p", Name("θ")))), {}, values)
+
+
+def test_the_beta_functions_that_need_no_scipy_agree_with_it():
+    random = np.random.default_rng(5)
+    for a, b, digits in zip(*np.exp(random.uniform(0, 6.9, (2, 300))), random.uniform(0.1, 150, 300), strict=True):
+        beta, level = d.Beta(a, b), 10 ** -(digits if a > b else digits / 30)
+        low, high = beta.quantiles(level), beta.upper_quantiles(0.025)
+        assert special.betainc(a, b, low) == pytest.approx(level, rel=1e-8, abs=0)
+        assert beta.cdf(low) == pytest.approx(level, rel=1e-8, abs=0)
+        assert (special.betaincc(a, b, high), beta.survival(high)) == pytest.approx((0.025, 0.025), rel=1e-8)

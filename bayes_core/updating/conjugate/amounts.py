@@ -154,6 +154,13 @@ def sum_of(values: Any) -> Any:
     return found
 
 
+def mean_of(values: Any) -> Any:
+    """Equal values must leave no spread at all, which a rounded mean would."""
+    if values.dtype != object and values.min() == values.max():
+        return Fraction(str(values[0]))
+    return sum_of(values) / len(values)
+
+
 def _is_whole_at(values: Any, scale: int) -> bool:
     whole = np.rint(values * scale)
     return bool(np.abs(whole).sum() < _WHOLE_FLOATS and (whole / scale == values).all())

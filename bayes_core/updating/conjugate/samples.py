@@ -19,7 +19,7 @@ from bayes_core.names import family_of
 from bayes_core.notation.unroll import size_of
 from bayes_core.series import Series
 from bayes_core.updating.belief import NoClosedFormError
-from bayes_core.updating.conjugate.amounts import MOST_EXACT, Amount, sum_of
+from bayes_core.updating.conjugate.amounts import MOST_EXACT, Amount, mean_of, sum_of
 from bayes_core.updating.conjugate.forms import Form
 from bayes_core.updating.conjugate.powers import UNIT, Power, power_in, require_range, variance_power
 from bayes_core.updating.conjugate.sheet import Definition, Sheet
@@ -94,7 +94,7 @@ class Sample:
     def mean(self, each: Amount, *wanted: str) -> Amount:
         if self.index is None:
             return each
-        return self._statistic("mean", each, wanted, lambda values: sum_of(values) / self.count, self.size)
+        return self._statistic("mean", each, wanted, mean_of, self.size)
 
     def largest(self, each: Amount, *wanted: str) -> Amount:
         if self.index is None:

@@ -32,6 +32,8 @@ COUNT: Rule = ("a whole number, 0 or more", lambda x: (x >= 0) & (x % 1 == 0))
 
 ZERO, ONE = Fraction(0), Fraction(1)
 _SMALLEST_TAIL = 1e-280
+# Past this, floats cannot tell one whole number's cumulative probability from the next.
+_LARGEST_COUNTED = 1e12
 
 
 def shown(value: Real) -> str:
@@ -68,7 +70,7 @@ class Density(Univariate):
         return tuple((field.name, getattr(self, field.name)) for field in fields(self))  # type: ignore[arg-type]
 
     @property
-    def named(self) -> NamedDistribution:
+    def named(self) -> NamedDistribution | None:
         return NamedDistribution(self.family, self.parameters)
 
     @property
@@ -107,11 +109,6 @@ class Density(Univariate):
         """Refuses a parameter that breaks its rule. Arrays are the caller's to judge, unless it calls this."""
         for (name, value), (wording, holds) in zip(self.parameters, self.rules, strict=False):
             check_rule(f"the {name} of {self.family}", value, (wording, holds))
-
-    def check_data(self, name: str, values: Scalar | Floats) -> None:
-        """Refuses data that this distribution cannot produce."""
-        low, high = self.support
-        check_range(name, values, self.family, low, high, whole=self.discrete)
 
     def log_density(self, x: Scalar | Floats) -> Floats:
         x = floats(x)
@@ -157,7 +154,7 @@ class Density(Univariate):
         x = float(self.quantiles(level) if level <= 0.5 else self.upper_quantiles(1 - level))
         if not math.isfinite(x):
             raise LimitError(f"the {shown(level)} quantile of {self.family} is too large to compute")
-        if self.discrete:
+        if self.discrete and abs(x) < _LARGEST_COUNTED:
             # Rounding can put the level on the wrong side of a step that it meets exactly.
             return next((k for k in (Fraction(x) - 1, Fraction(x)) if self.cdf(k) >= level), Fraction(x))
         simple = Fraction(x).limit_denominator(10**5)

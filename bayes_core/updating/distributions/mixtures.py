@@ -11,6 +11,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from bayes_core import reals
+from bayes_core.answer import NamedDistribution
 from bayes_core.evaluation import Scalar
 from bayes_core.rounding import Real, to_log
 from bayes_core.updating.distributions.base import ZERO, Density, Parameter, scalar
@@ -41,6 +42,10 @@ class Mixed(Density):
         return ("weights", self.weights), ("components", tuple(part.named for part in self.parts))
 
     @property
+    def named(self) -> NamedDistribution | None:
+        return super().named if all(part.named for part in self.parts) else None
+
+    @property
     def discrete(self) -> bool:
         return self.parts[0].discrete
 
@@ -68,7 +73,9 @@ class Mixed(Density):
     @cached_property
     def _landmarks(self) -> tuple[float, ...]:
         levels = np.array([1e-4, 0.025, 0.25, 0.5, 0.75, 0.975, 1 - 1e-4])
-        points = [x for part in self.parts for x in (*part.quantiles(levels), *part.support, *part.modes)]
+        points = [
+            x for part in self.parts for x in (*part.quantiles(levels), *part.support, *filter(None, [part.peak()]))
+        ]
         return tuple(sorted({float(x) for x in points if math.isfinite(x)}))
 
     def check_parameters(self) -> None:

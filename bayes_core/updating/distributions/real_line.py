@@ -141,10 +141,6 @@ class StudentT(Symmetric):
     squared_scale: Parameter = None
     rules = (POSITIVE, FINITE, POSITIVE)
 
-    @classmethod
-    def from_square(cls, df: Scalar, loc: Scalar, squared_scale: Scalar) -> StudentT:
-        return cls(df, loc, square_root(squared_scale), squared_scale)
-
     @property
     def parameters(self) -> tuple[tuple[str, Parameter], ...]:
         return ("df", self.df), ("loc", self.loc), ("scale", self.scale)

@@ -157,7 +157,7 @@ class GammaPower(Positive):
     power: Parameter
 
     @property
-    def named(self) -> None:  # type: ignore[override]
+    def named(self) -> None:
         return None
 
     @property

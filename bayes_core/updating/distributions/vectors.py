@@ -12,7 +12,7 @@ from bayes_core.answer import NamedDistribution
 from bayes_core.errors import ImpossibleEvidenceError, ModelError
 from bayes_core.updating.distributions.base import COUNT, POSITIVE, Parameter, check_range, check_rule, shown
 from bayes_core.updating.distributions.bounded import Beta
-from bayes_core.updating.distributions.counts import Binomial, check_shares
+from bayes_core.updating.distributions.counts import check_shares
 from bayes_core.updating.distributions.special import Floats, floats, log_gamma, log_poisson_term, times_log
 
 
@@ -70,13 +70,6 @@ class Multinomial:
     def check_parameters(self) -> None:
         check_rule("the n of Multinomial", self.n, COUNT)
         check_shares("Multinomial", self.p)
-
-    def check_data(self, name: str, values: Floats) -> None:
-        check_counts(name, values, self.n, len(self.p))
-
-    def marginal(self, *positions: int) -> Binomial:
-        """The distribution of the sum of these counts, which count from 0."""
-        return Binomial(self.n, sum(self.p[position] for position in positions))
 
     def log_density(self, x: Floats) -> Floats:
         n = floats(self.n)

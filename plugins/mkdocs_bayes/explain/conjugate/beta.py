@@ -33,7 +33,8 @@ class BetaWriter(Writer[BetaUpdate]):
     def gathered(self, statistics: Tally, pen: Pen | None = None) -> list[str]:
         pen = pen or self.pen
         powers = (pen.raised(self.theta, statistics.successes), pen.raised(f"(1 - {self.theta})", statistics.failures))
-        return ["".join(powers)]
+        # The braces keep a line from breaking inside the bracket.
+        return [powers[0] + (powers[1] and f"{{{powers[1]}}}")]
 
     def kernel(self, member: Member, pen: Pen | None = None) -> list[str]:
         return self.gathered(Tally(member["alpha"] - 1, member["beta"] - 1), pen)

@@ -11,6 +11,7 @@ from bayes_core.updating.conjugate.gamma import Gain, GammaUpdate, ScaleUpdate, 
 from bayes_core.updating.conjugate.samples import Sample
 from bayes_core.updating.conjugate.update import Member, Prediction
 from mkdocs_bayes.document import Formula, Inline, Math, Step, say
+from mkdocs_bayes.explain.conjugate.normal_mean import root_two_pi
 from mkdocs_bayes.explain.conjugate.numbers import law_lines
 from mkdocs_bayes.explain.conjugate.pen import Pen, chain, factorial, over, times
 from mkdocs_bayes.explain.conjugate.writer import PROPTO, Row, Writer
@@ -70,12 +71,7 @@ class GammaWriter(ScaleWriter[GammaUpdate]):
             return over(factor and pen.raised(factor, sample.datum), factorial(pen, sample.datum))
         if sample.family == "Exponential":
             return factor
-        return over(
-            "1",
-            rf"\sqrt{{2\pi {factor}}}"
-            if factor[:1] not in "0123456789" or not factor
-            else rf"\sqrt{{2\pi\cdot {factor}}}",
-        )
+        return over("1", root_two_pi(sample.factor, pen) if factor else r"\sqrt{2\pi}")
 
     def sample_coefficient(self, sample: Sample, pen: Pen) -> str:
         if sample.family == "Normal" and sample.index and sample.factor.form == 1:

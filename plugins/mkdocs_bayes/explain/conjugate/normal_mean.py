@@ -12,15 +12,15 @@ from bayes_core.updating.conjugate.normal_mean import NormalMeanUpdate
 from bayes_core.updating.conjugate.samples import Sample
 from bayes_core.updating.conjugate.update import Member, Prediction
 from mkdocs_bayes.document import Inline, Line, Math, say
-from mkdocs_bayes.explain.conjugate.pen import Pen, exp_minus, over, times
+from mkdocs_bayes.explain.conjugate.pen import Pen, exp_minus, over, times, worked_out
 from mkdocs_bayes.explain.conjugate.writer import Row, Writer
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context
 
 
 def root_two_pi(variance: Amount, pen: Pen) -> str:
-    tex = pen(variance, PRODUCT)
-    dot = r"\cdot " if tex[0].isdigit() or tex.startswith(r"\frac") else ""
+    tex = pen.flat(variance, PRODUCT)
+    dot = r"\cdot " if tex[0].isdigit() else ""
     return rf"\sqrt{{2\pi {dot}{tex}}}"
 
 
@@ -120,6 +120,11 @@ class NormalMeanWriter(Writer[NormalMeanUpdate]):
         peak = {self.peak: update.peak_likelihood} if update.is_known and update.samples[0].index else {}
         pen = Pen(self.tex, update.sheet.values | peak)
         return self._result(pen), pen
+
+    def other_numbers(self) -> list[Line]:
+        if self.update.samples[0].index is None:
+            return []
+        return [worked_out(symbol(self.peak), [], Pen(self.tex), self.update.peak_likelihood)]
 
     def prediction(self, step: Prediction) -> list[Row]:
         pen, sample, (mean, variance) = self.pen, step.sample, step.belief.parameters.values()

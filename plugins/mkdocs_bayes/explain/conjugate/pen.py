@@ -34,10 +34,10 @@ class Pen(Typesetter):
     def __call__(self, amount: Amount, least: int = OR) -> str:
         return self.expression(amount.expression, least)
 
-    def flat(self, amount: Amount) -> str:
-        """For an exponent, where a built-up fraction would be too small to read."""
+    def flat(self, amount: Amount, least: int = OR) -> str:
+        """For an exponent or a root, where a built-up fraction would be too small to read."""
         self._is_flat = True
-        tex = self(amount)
+        tex = self(amount, least)
         self._is_flat = False
         return tex
 
@@ -80,11 +80,17 @@ class Pen(Typesetter):
     def _numeral(self, value: Real) -> tuple[str, int]:
         tex = self.number(value)
         if self._is_flat and r"\frac" in tex:
-            tex = str(value)
+            return str(value), SUM
         return tex, ATOM if re.fullmatch("[0-9.]+", tex) else SUM if value < 0 else PRODUCT
 
     def quotient(self, left: Expr, right: Expr) -> str:
-        return Speller.quotient(self, left, right) if self._is_flat else super().quotient(left, right)
+        """A fraction within a fraction is written with a slash."""
+        if self._is_flat:
+            return Speller.quotient(self, left, right)
+        self._is_flat = True
+        tex = super().quotient(left, right)
+        self._is_flat = False
+        return tex
 
 
 class ValuePen(Pen):

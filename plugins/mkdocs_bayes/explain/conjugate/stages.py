@@ -28,6 +28,7 @@ from mkdocs_bayes.explain.conjugate.writer import Writer
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
+_MOST_UNFOLDED_PIECES = 19
 _WRITERS: Mapping[type, Callable[[Any, Context], Writer[Any]]] = {
     BetaUpdate: BetaWriter,
     GammaUpdate: GammaWriter,
@@ -66,6 +67,14 @@ def _about_samples(writer: Writer[Any]) -> list[Block]:
     return [Paragraph(Joined(tuple(sentences)))] if sentences else []
 
 
+def _evidence(writer: Writer[Any]) -> list[Block]:
+    left, rows = writer.p(writer.data), writer.evidence()
+    whole = Formula(chain(left, rows))
+    if sum(len(pieces) for _, pieces, _ in rows) <= _MOST_UNFOLDED_PIECES:
+        return [whole]
+    return [Formula([Line(left, "=", rows[-1][1])]), Details(say("conjugate.line_by_line"), [whole])]
+
+
 def _symbolic_steps(writer: Writer[Any]) -> list[Block]:
     update, pen = writer.update, writer.pen
     later = _where(defined(update.sheet.definitions[len(update.summaries) :], pen))
@@ -74,9 +83,7 @@ def _symbolic_steps(writer: Writer[Any]) -> list[Block]:
     posterior: list[Block] = [Formula(writer.posterior())]
     evidence = []
     if update.proper:
-        evidence = [
-            Step(say("conjugate.evidence_title"), [Formula(chain(writer.p(writer.data), writer.evidence())), *later])
-        ]
+        evidence = [Step(say("conjugate.evidence_title"), [*_evidence(writer), *later])]
     else:
         prior.append(Paragraph(say("conjugate.improper")))
         posterior += later
@@ -114,7 +121,7 @@ def _updated(step: Updated, context: Context) -> Working:
     stated, lines = givens(update.sheet, context.tex), definition_lines(update.sheet, context.tex)
     if stated or lines or update.is_known:
         if update.proper and update.is_known:
-            lines += evidence_lines(writer, writer.p(writer.data))
+            lines += writer.other_numbers() + evidence_lines(writer, writer.p(writer.data))
         for subject, member in writer.results():
             lines += law_lines(writer, subject, member, update.sheet)
         steps.append(Step(say("conjugate.numbers_title"), _formulas(stated, lines)))

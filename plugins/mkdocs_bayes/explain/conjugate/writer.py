@@ -90,6 +90,10 @@ class Writer(ABC, Generic[_U]):
         """Two parameters and a variable of integration, for the general rules that reasons quote."""
         return [symbol(self.update.sheet.index(*wanted)) for wanted in ("au", "bv", "tz")]
 
+    def other_numbers(self) -> list[Line]:
+        """The values of symbols that only the wording has."""
+        return []
+
     def p(self, subject: Sequence[str], given: Sequence[str] = ()) -> str:
         return self.tex.conditional("p", subject, given)
 
