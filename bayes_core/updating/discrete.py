@@ -56,7 +56,7 @@ class Stated(Belief):
         if quantity != Name(self.variable.name) or symbols_in(self.setting.model):
             raise NoClosedFormError
         density = density_of(self.law, self.setting.model.constants)
-        return Worked(density, (Restated(self.variable, density.named),))
+        return Worked(density, (Restated(self.variable, density.named),) if density.named else ())
 
     def named(self, name: str) -> Worked[NamedDistribution]:
         if name != self.variable.name or not isinstance(self.law, Distribution):

@@ -9,9 +9,11 @@ from itertools import pairwise
 
 from bayes_core import reals
 from bayes_core.answer import Step
+from bayes_core.errors import NoAnswerError
 from bayes_core.expressions import Binary, Compare, Expr, Logic, Name, Number, number
 from bayes_core.model import Model
 from bayes_core.rounding import Real
+from bayes_core.spelling import spell
 from bayes_core.updating.belief import Belief, NoClosedFormError, Outcome, Worked
 from bayes_core.updating.contest import Bound, chance_of_leading
 from bayes_core.updating.discrete import rows_added
@@ -100,7 +102,12 @@ class Independent(Belief):
             return Worked(value, (*steps, Multiplied("P", event, factors, parts, value)))
         marginals, steps = self._marginals(event)
         if any(each.discrete for each in marginals.values()):
-            found: Worked[Real] = rows_added(self._rows(marginals), event)
+            rows = self._rows(marginals)
+            found: Worked[Real] = rows_added(rows, event)
+            if rows.edge().any() and found.value < _LEFT_OUT * 1e7:
+                raise NoAnswerError(
+                    f"{spell(event)} is too unlikely for its probability to be summed to the digits shown"
+                )
         else:
             found = self._contest(event, conditions, marginals)
         return Worked(found.value, (*steps, *found.steps))

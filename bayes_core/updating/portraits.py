@@ -63,7 +63,7 @@ class Portrait(Step):
     is_answer: bool = False
     marked: Fraction | None = None
 
-    @property
+    @cached_property
     def key(self) -> Hashable:
         return self.quantity, *(self.posterior.parts[k] for k in sorted(self.posterior.parts_of(self.quantity)))
 

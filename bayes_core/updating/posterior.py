@@ -39,6 +39,7 @@ class Posterior(Belief):
         linked = [variables_in(self.model, event) for event in events]
         self.parts = [methods.simplest(part, self._events_of(part)) for part in independent_parts(setting, linked)]
         self._independent = Independent(self.model, self, self.parts_of, self._closed_marginal)
+        self._graph = Graph.of(self.model)
         self._marginals: dict[Expr, Worked[Univariate]] = {}
 
     def _events_of(self, part: Setting) -> list[Expr]:
@@ -49,7 +50,7 @@ class Posterior(Belief):
         return tuple(part.derived for part in self.parts)
 
     def parts_of(self, *expressions: Expr) -> set[int]:
-        above = Graph.of(self.model).ancestors(variables_in(self.model, *expressions))
+        above = self._graph.ancestors(variables_in(self.model, *expressions))
         return {k for k, part in enumerate(self.parts) if any(name in above for name in part.setting.unknowns)}
 
     def steps_for(self, *expressions: Expr) -> tuple[Step, ...]:
