@@ -25,6 +25,7 @@ ROBUST = "μ ~ Cauchy(0, 1); y ~ Normal(μ, 1); y = 30"
         ("a ~ Flat(); b ~ Flat(); y ~ Normal(a + b, 1); y = 1, 2, 3; E(a | y)", NoAnswerError, "improper"),
         ("μ ~ Cauchy(0, 1); σ ~ Exponential(1); y ~ Normal(μ, σ); y = 5, 5, 5; E(μ | y)", NoAnswerError, "improper"),
         (f"a ~ Cauchy(0, 10); b ~ Cauchy(0, 2.5); {LOGISTIC}; SD(b | y)", NoAnswerError, "does not exist"),
+        ("τ ~ HalfCauchy(5); θ ~ Normal(0, τ); E(θ)", NoAnswerError, "does not exist"),
         (f"{ROBUST}; E(1/μ | y)", NoAnswerError, "either side of 0"),
         (f"{ROBUST}; E(exp(μ^2) | y)", NoAnswerError, "does not exist"),
         (f"{ROBUST}; E(log(μ) | y)", ModelError, "has no value"),

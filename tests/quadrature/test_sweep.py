@@ -3,6 +3,8 @@
 A maker gives a model and its questions, each with the right answer or with None where there is none.
 """
 
+from itertools import product
+
 import numpy as np
 import pytest
 from scipy import integrate, special, stats
@@ -128,6 +130,20 @@ def two_means(rng):
     return f"{model}\ny = {listed(y)}", by_mesh("a", points, weights, special.logsumexp(logs, axis=1, b=weights), gap)
 
 
+def two_lines(rng):
+    """Half of the points lie on each of two lines, and heavy tails let either be the regression."""
+    x, scale = np.arange(-3.0, 3), size(rng, -1.5, -0.3)
+    lines = rng.normal(size=(2, 2)) * size(rng, 0, 1.3)
+    y = (lines[rng.permutation([0, 0, 0, 1, 1, 1])] * np.c_[x**0, x]).sum(axis=1).round(2)
+    (a, across), (b, along) = (mesh([0, *lines[:, k]], [scale * 3] * 3, 91) for k in (0, 1))
+    logs = -(a[:, None] ** 2 + b**2) / 200
+    for at, each in zip(x, y, strict=True):
+        logs -= np.log1p(((each - a[:, None] - b * at) / (3 * scale)) ** 2)
+    model = f"a ~ Normal(0, 10)\nb ~ Normal(0, 10)\nx = {listed(x)}\ny = {listed(y)}"
+    law = f"y[i] ~ Cauchy(a + b * x[i], 3 * {scale}) for i in 1..6"
+    return f"{model}\n{law}", by_mesh("a", a, across, special.logsumexp(logs, axis=1, b=along), 0)
+
+
 def schools(rng):
     """With flat priors, τ has moments only below the order J - 2."""
     groups, scale = int(rng.choice([3, 4, 5, 8, 30])), size(rng, -5, 5)
@@ -198,6 +214,7 @@ MAKERS = (
     outliers,
     spike_and_slab,
     two_means,
+    two_lines,
     schools,
     two_rates,
     two_coins,
@@ -210,8 +227,8 @@ def case(maker, seed):
     return f"{model}\nmethod: quadrature", questions
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("maker", MAKERS)
+# The last has a tail that reaches millions of standard errors.
+@pytest.mark.parametrize(("maker", "seed"), [*product(MAKERS, (0, 2)), (regression, 107)])
 def test_answers_agree_with_an_oracle(maker, seed):
     model, questions = case(maker, seed)
     existing = {question: value for question, value in questions.items() if value is not None}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bayes_core.evaluation import Scope
+from bayes_core.evaluation import Scope, evaluate
 from bayes_core.expressions import Call, Expr, Name, Vector
 from bayes_core.model import Distribution, Domain, Mixture
 from bayes_core.notation.unroll import map_law
@@ -68,15 +68,18 @@ def law_factor(
     if isinstance(law, Distribution) and law.family in ("Bernoulli", "Binomial") and domain is None:
         chance = law.get("p")
         if isinstance(chance, Call) and chance.function == "logistic":
-            return Factor(logistic_binomial, (value, law.get("n") or ONE, chance.argument), scope, rows=rows)
-    form, arguments = law_form(law, domain)
-    return Factor(form, (value, *arguments), scope, rows=rows)
+            trials = law.get("n") or ONE
+            k, n = (np.asarray(evaluate(each, scope), dtype=np.float64) for each in (value, trials))
+            ways = np.asarray(log_gamma(n + 1) - log_gamma(k + 1) - log_gamma(n - k + 1))
+            arguments = value, trials, chance.argument, Name("#ways")
+            return Factor(logistic_binomial, arguments, {**scope, "#ways": ways}, rows=rows)
+    form, own = law_form(law, domain)
+    return Factor(form, (value, *own), scope, rows=rows)
 
 
-def logistic_binomial(successes: Any, trials: Any, log_odds: Any) -> Any:
+def logistic_binomial(successes: Any, trials: Any, log_odds: Any, ways: Any) -> Any:
     """From the log odds, since a chance near 1 has lost the digits of its complement."""
     failures = trials - successes
-    ways = log_gamma(trials + 1) - log_gamma(successes + 1) - log_gamma(failures + 1)
     against = np.maximum(successes * -log_odds, failures * log_odds)
     return ways - against - trials * np.log1p(np.exp(-np.abs(log_odds)))
 

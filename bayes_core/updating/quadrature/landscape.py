@@ -22,8 +22,8 @@ from bayes_core.updating.univariate import Floats
 # By the number of unknowns. Finer grids cost little in one or two.
 _TOLERANCES = (1e-11, 1e-9, 3e-7, 1e-6)
 _FINEST = 1e-14
-# The points that the easiest density needs on each axis.
-_LEAST_POINTS = 40
+# About the points that a marginal of the easiest density needs.
+_LEAST_POINTS = (600, 20_000, 300_000, 1_000_000)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,7 @@ def require_affordable(target: Target) -> None:
             f"this question needs a grid over {size} quantities ({', '.join(target.names)}), which is too many",
             hint="Ask about fewer groups or future values at once.",
         )
-    if max(_LEAST_POINTS**size, 400) * target.cost > limits.QUADRATURE_WORK:
+    if _LEAST_POINTS[size - 1] * target.cost > limits.QUADRATURE_WORK:
         raise LimitError(
             f"{target.cost:,} different rows of data are too many for a grid over {size} unknown{'s' * (size > 1)}",
             hint="Round or group the data: equal rows are computed once, and Normal data need only their sums.",

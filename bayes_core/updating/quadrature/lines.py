@@ -23,6 +23,7 @@ CORE = 7.0
 _CORE_STEP = math.asinh(CORE / 2)
 _FIRST_WIDENING = 0.8
 _MOST_SPLITS = 400
+_MOST_LENIENCE = 5.0
 _ROUNDING = 4e-15
 # Lines share the error allowed, so each takes this part of it.
 _LOG_SHARE = math.log(0.05)
@@ -164,12 +165,13 @@ class Sweep:
         return np.asarray(np.fmax(wanted, total + np.log(_ROUNDING * np.abs(total))))
 
     def _to_split(self, panels: Panels, total: Floats, allowed: Floats) -> NDArray[np.bool_]:
-        error, limit = panels.error, allowed[panels.line]
+        # A line that is slow to settle is let off a little. Its error is still counted in full.
+        error, limit = panels.error, (allowed + np.minimum(self._splits // 8, _MOST_LENIENCE)[:, None])[panels.line]
         noise = np.log(self.layout.grain(self.layout.position(panels.line, np.stack([panels.start, panels.end], 1))))
         noise = noise.max(axis=1) - 3
         split = ((error > limit) & (error > panels.mass + noise[:, None])).any(axis=1)
         # A line may seem not to matter only because its peak lies between two points.
-        unresolved = ~split & (error[:, 0] > total[panels.line, 0] - 3) & (_ROUNDING * np.abs(error[:, 0]) < 1e-3)
+        unresolved = ~split & (error[:, 0] >= total[panels.line, 0] - 3)
         if unresolved.any():
             split[unresolved] = (
                 error[unresolved, 0] + _hidden_rise(panels.heights[unresolved, 0]) > limit[unresolved, 0]
@@ -199,7 +201,9 @@ class Sweep:
         step = (panels.end - panels.start)[outer, None] * (rule.NODES[1] - rule.NODES[0]) / 2
         fall = (before - last) / step
         beyond = last - np.log(np.clip(fall, 1e-2, 10))
-        highest = (last > total[line] - 3) & (_ROUNDING * np.abs(last) < 1e-3)
+        # However low it starts: far in a funnel, a line rises from a log height of -1e20 to its peak.
+        rounding = _ROUNDING * np.abs(last)
+        highest = (last > total[line] - 10 - rounding) & ((rounding < 1e-3) | (last - before > 10 * rounding))
         rising = (fall <= 0) & (highest | (last > allowed[line] - _HOPELESS))
         wider = ((beyond > allowed[line] - 3) | rising).any(axis=1) | np.isneginf(total[line, 0])
         line, edge = line[wider], edge[wider]
@@ -250,4 +254,5 @@ def _hidden_rise(heights: Floats) -> Floats:
     """How far a smooth peak could rise above the highest point of each panel."""
     rows, best = np.arange(len(heights)), heights.argmax(axis=1)
     padded = np.pad(heights, ((0, 0), (2, 2)), constant_values=np.nan)
-    return np.asarray((heights[rows, best] - np.fmax(padded[rows, best], padded[rows, best + 4])) / 2)
+    drop = heights[rows, best] - np.fmax(padded[rows, best], padded[rows, best + 4])
+    return np.asarray(drop / 2 - 10 * _ROUNDING * np.abs(heights[rows, best]))

@@ -13,7 +13,7 @@ import numpy as np
 from bayes_core import limits, reals
 from bayes_core.answer import Step
 from bayes_core.errors import NoAnswerError
-from bayes_core.expressions import Binary, Compare, Expr, Logic, Name, Not, names_in, rewrite, walk
+from bayes_core.expressions import Binary, Call, Compare, Expr, Logic, Name, Not, names_in, rewrite, walk
 from bayes_core.model import Distribution, Interval, Variable
 from bayes_core.rounding import Real, from_log
 from bayes_core.spelling import spell
@@ -69,6 +69,9 @@ class GridBelief(Belief):
         return Worked(value, (Averaged("mean", quantity, None if inner == plain else inner, unknowns, value),))
 
     def _mean(self, quantity: Expr, what: str) -> Real:
+        if law := self._lower.as_normal(quantity):
+            # Noise that is centred on 0 still has no mean if its standard deviation has none.
+            require_mean(Call("sqrt", law.arguments[1][1]), self._landscape, what)
         quantity = self._lower.averaged(quantity)
         if not names_in(quantity):
             return float(algebra.floats(quantity, {}))
