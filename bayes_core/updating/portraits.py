@@ -227,8 +227,12 @@ class Progress(Step):
     stages: tuple[tuple[int, Univariate | None], ...]
 
 
-def portraits_of(posterior: Posterior, portrait: Portrait) -> tuple[Step, ...]:
-    """The quantity's own, and those of the group or the pair that it belongs to."""
+def portraits_of(posterior: Posterior, portrait: Portrait, *, has_density: bool = False) -> tuple[Step, ...]:
+    """The quantity's own, and those of the group or the pair that it belongs to.
+
+    On a grid, one member's density costs far more than its whole group's intervals, so it is shown only if the
+    answer `has_density` already.
+    """
     model, part = posterior.model, posterior.part_with(portrait.quantity)
     if part is None or part.method == "table" or not part.setting.observed or posterior.is_symbolic(portrait.quantity):
         return (portrait,)
@@ -236,4 +240,5 @@ def portraits_of(posterior: Posterior, portrait: Portrait) -> tuple[Step, ...]:
     lists = [name for name in unknowns if model.variables[name].plates or members_of(model, name)]
     groups = [Groups(posterior, name) for name in names if name in lists and not model.variables[name].plates[1:]]
     pair = [Pair(posterior, *unknowns)] if len(unknowns) == 2 and not lists and set(names) <= set(unknowns) else []
-    return (portrait, *groups, *pair)
+    is_costly = bool(groups) and part.method == "quadrature" and not has_density
+    return (*groups,) if is_costly else (portrait, *groups, *pair)

@@ -122,7 +122,7 @@ def _asked(inquiry: Inquiry, given: q.Terms, typed: Sequence[Expr]) -> tuple[Pos
 
 def _summary(inquiry: Inquiry, query: q.Summary) -> Steps:
     posterior, (quantity,) = _asked(inquiry, query.given, [query.quantity])
-    if query.statistic in ("E", "Var", "SD"):
+    if is_moment := query.statistic in ("E", "Var", "SD"):
         steps = concluded(query, posterior.moment("E" if query.statistic == "E" else "Var", quantity))
     elif posterior.is_symbolic(quantity):
         raise NoAnswerError(
@@ -137,7 +137,7 @@ def _summary(inquiry: Inquiry, query: q.Summary) -> Steps:
     if query.statistic == "E" and len(names) == 1 and not isinstance(shown, Name):
         # The mean of an unnamed function of θ is a fact about θ.
         shown = quantity = Name(names[0])
-    pictures = portraits_of(posterior, Portrait(posterior, shown, quantity, shaded))
+    pictures = portraits_of(posterior, Portrait(posterior, shown, quantity, shaded), has_density=not is_moment)
     return (*posterior.steps_for(quantity), *steps[:-1], *pictures, steps[-1])
 
 
@@ -156,7 +156,7 @@ def _distribution(inquiry: Inquiry, query: q.Probability) -> Steps:
     if members:
         return _each(inquiry, {each: replace(query, subject=q.Terms((q.Free(each),))) for each in members})
     found = posterior.marginal(quantity)
-    pictures = portraits_of(posterior, Portrait(posterior, Name(name), quantity, is_answer=True))
+    pictures = portraits_of(posterior, Portrait(posterior, Name(name), quantity, is_answer=True), has_density=True)
     return (*first, *found.steps, *pictures, Concluded(described(found.value)))
 
 
