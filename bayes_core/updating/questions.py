@@ -153,6 +153,9 @@ def _distribution(inquiry: Inquiry, query: q.Probability) -> Steps:
         named = posterior.named(name)
         pictures: Steps = () if posterior.is_symbolic(quantity) else (Groups(posterior, name, is_answer=True),)
         return (*first, *named.steps, *pictures, Concluded(named.value))
+    if members and part is not None and part.method == "quadrature":
+        # Each member's density would be an integral of its own; its mean and the plot of intervals are not.
+        return _each(inquiry, {each: q.Summary("E", Name(each), query.given) for each in members})
     if members:
         return _each(inquiry, {each: replace(query, subject=q.Terms((q.Free(each),))) for each in members})
     found = posterior.marginal(quantity)

@@ -186,7 +186,8 @@ def _listed(step: Listed, context: Context) -> Working:
             for aside, portrait in portraits
             for each in explain(portrait, replace(context, query=aside.query)).plot
         ]
-    is_joint = isinstance(context.query, q.Probability) and bool(context.query.subject.free) and not by_state
-    return Working(
-        steps=steps, result=[result], remarks=[Paragraph(say("comparisons.each_alone"))] * is_joint, plot=plot
-    )
+    remarks = []
+    if isinstance(context.query, q.Probability) and not by_state:
+        are_means = isinstance(step.answers[0].query, q.Summary)
+        remarks.append(Paragraph(say("comparisons.each_mean" if are_means else "comparisons.each_alone")))
+    return Working(steps=steps, result=[result], remarks=remarks, plot=plot)
