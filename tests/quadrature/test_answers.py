@@ -106,6 +106,12 @@ def test_a_regression_predicts_with_students_t():
     assert found == close([law.ppf(0.975), law.std(), law.sf(12)])
 
 
+def test_each_part_of_a_future_mixture_is_found():
+    model = "μ ~ Cauchy(0, 1); y ~ Normal(μ, 1); y = 1; y' ~ 0.3 * Normal(μ, 0.01) + 0.7 * Normal(μ + 100, 1)"
+    chance, future, mean = values(model, "P(y' > 50 | y); E(y' | y); E(μ | y)")
+    assert [chance, future] == close([0.7, mean + 70])
+
+
 def test_a_future_count():
     law = stats.nbinom(14, 4 / 5)
     model = "λ ~ Gamma(2, 1); y ~ Poisson(λ); y = 3, 5, 4; y' ~ Poisson(λ); method: quadrature"
@@ -128,6 +134,12 @@ def test_eight_schools_is_the_same_however_it_is_written():
 def test_a_groups_quantile_agrees_with_its_probability():
     (point,) = values(SCHOOLS, CENTRED, "quantile(θ1 | y, 90%)")
     assert values(SCHOOLS, CENTRED, f"P(θ1 < {point!r} | y)") == close([0.9])
+
+
+def test_a_prior_that_is_a_funnel():
+    (point,) = values("μ ~ Normal(0, 5); τ ~ HalfCauchy(5); θ ~ Normal(μ, τ); quantile(θ, 90%)")
+    tail = area(lambda τ: stats.halfcauchy.pdf(τ, scale=5) * special.ndtr(-point / np.hypot(5, τ)), 0, np.inf)
+    assert tail == close(0.1)
 
 
 def test_groups_with_several_observations_match_their_joint_normal():

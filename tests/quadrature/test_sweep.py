@@ -135,13 +135,14 @@ def two_lines(rng):
     x, scale = np.arange(-3.0, 3), size(rng, -1.5, -0.3)
     lines = rng.normal(size=(2, 2)) * size(rng, 0, 1.3)
     y = (lines[rng.permutation([0, 0, 0, 1, 1, 1])] * np.c_[x**0, x]).sum(axis=1).round(2)
-    (a, across), (b, along) = (mesh([0, *lines[:, k]], [scale * 3] * 3, 91) for k in (0, 1))
+    steps = np.arange(-3, 3, 0.003)
+    a = b = 8 * np.sinh(steps)
     logs = -(a[:, None] ** 2 + b**2) / 200
     for at, each in zip(x, y, strict=True):
         logs -= np.log1p(((each - a[:, None] - b * at) / (3 * scale)) ** 2)
     model = f"a ~ Normal(0, 10)\nb ~ Normal(0, 10)\nx = {listed(x)}\ny = {listed(y)}"
     law = f"y[i] ~ Cauchy(a + b * x[i], 3 * {scale}) for i in 1..6"
-    return f"{model}\n{law}", by_mesh("a", a, across, special.logsumexp(logs, axis=1, b=along), 0)
+    return f"{model}\n{law}", by_mesh("a", a, np.cosh(steps), special.logsumexp(logs, axis=1, b=np.cosh(steps)), np.inf)
 
 
 def schools(rng):

@@ -36,6 +36,13 @@ class Parts:
     names: tuple[str, ...]
 
 
+@dataclass(slots=True)
+class Allowance:
+    """The work that is left, which the grids of one answer share."""
+
+    left: int = limits.QUADRATURE_WORK
+
+
 class _Outer(NamedTuple):
     """For each line: the outer unknowns' values, their z-scores by peak, and the log of the terms that they settle."""
 
@@ -62,11 +69,12 @@ class Grid:
         order: Sequence[str],
         tolerance: float,
         parts: Parts | None = None,
+        allowance: Allowance | None = None,
     ) -> None:
         places = [target.names.index(name) for name in order]
         self.axes = [target.axes[place] for place in places]
         self.points = 0
-        self._work = 0
+        self._allowance = allowance or Allowance()
         self._target, self._tolerance, self._parts = target, tolerance, parts
         self._centres = np.array([peak.centre[places] for peak in peaks])
         frames = np.linalg.qr(np.array([peak.frame[places].T for peak in peaks]), mode="r").mT
@@ -132,7 +140,7 @@ class Grid:
             heights[alive], errors[alive] = self._sums(level + 1, inner.where(alive), stakes)
         if self._parts and level == self._weighed:
             weights = self._parts.logs(inner.values)
-            self._work += 3 * weights.size
+            self._spend(3 * weights.size)
             return or_nothing(heights + weights), or_nothing(errors + weights)
         return heights, errors
 
@@ -153,18 +161,21 @@ class Grid:
 
     def _placed(self, level: int, outer: _Outer, line: Indices, positions: Floats) -> tuple[Values, Floats]:
         axis, terms = self.axes[level], self._terms[level]
-        self._work += len(line) * (_OVERHEAD + 3 * self._widths[level] + sum(term.cost for term in terms))
-        if self._work > limits.QUADRATURE_WORK:
-            raise LimitError(
-                f"the grid over {', '.join(self._target.names)} reached its limit of work before it was accurate",
-                hint="Use fewer rows of data or fewer unknowns, or ask for a mean or a probability instead.",
-            )
+        self._spend(len(line) * (_OVERHEAD + 3 * self._widths[level] + sum(term.cost for term in terms)))
         values = {name: each[line] for name, each in outer.values.items()}
         values[axis.name] = axis.value(positions)
         known = outer.known[line] + axis.log_stretch(values[axis.name])
         for term in terms:
             known += term.log_density(values)
         return values, or_nothing(known)
+
+    def _spend(self, work: int) -> None:
+        self._allowance.left -= work
+        if self._allowance.left < 0:
+            raise LimitError(
+                f"the grid over {', '.join(self._target.names)} reached its limit of work before it was accurate",
+                hint="Use fewer rows of data or fewer unknowns, or ask for a mean or a probability instead.",
+            )
 
     def _expected(self, level: int, outer: _Outer) -> Floats:
         """Where each peak's normal curve puts the centre of each line."""

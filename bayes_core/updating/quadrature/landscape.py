@@ -13,7 +13,7 @@ from bayes_core import limits
 from bayes_core.errors import LimitError, NoAnswerError
 from bayes_core.expressions import Expr, names_in
 from bayes_core.updating.quadrature import algebra
-from bayes_core.updating.quadrature.grid import Grid, Parts, usual_order
+from bayes_core.updating.quadrature.grid import Allowance, Grid, Parts, usual_order
 from bayes_core.updating.quadrature.lines import Sums
 from bayes_core.updating.quadrature.peaks import Peak, roughness, shelves
 from bayes_core.updating.quadrature.target import Edge, Target, Term, or_nothing
@@ -81,9 +81,15 @@ class Landscape:
     def summit(self) -> dict[str, Floats]:
         return self.target.values(self.peaks[0].nearby)
 
-    def grid(self, first: Sequence[str], target: Target | None = None, parts: Parts | None = None) -> Grid:
+    def grid(
+        self,
+        first: Sequence[str],
+        target: Target | None = None,
+        parts: Parts | None = None,
+        allowance: Allowance | None = None,
+    ) -> Grid:
         order = sorted(usual_order(self.target), key=lambda name: name not in first)
-        return Grid(target or self.target, self.peaks, order, self.tolerance, parts)
+        return Grid(target or self.target, self.peaks, order, self.tolerance, parts, allowance)
 
     def integral(self, parts: Parts | None = None, corners: Sequence[Expr] = (), fineness: float = 1) -> Integral:
         """The weights have a kink or a jump where any of `corners` is 0."""

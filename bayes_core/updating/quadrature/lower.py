@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -25,12 +26,12 @@ from bayes_core.updating.collapse.symbolic import (
     times,
 )
 from bayes_core.updating.distributions import Density
-from bayes_core.updating.likelihood import expressions_of, family_is, is_discrete
+from bayes_core.updating.likelihood import distributions_of, expressions_of, family_is, is_discrete
 from bayes_core.updating.quadrature.algebra import floats
 from bayes_core.updating.quadrature.building import extended, folded, typical
-from bayes_core.updating.quadrature.landscape import Landscape, imprecise, require_affordable
-from bayes_core.updating.quadrature.peaks import climb
-from bayes_core.updating.quadrature.target import Values
+from bayes_core.updating.quadrature.landscape import Landscape, require_affordable
+from bayes_core.updating.quadrature.peaks import Peak
+from bayes_core.updating.quadrature.target import Target, Values
 from bayes_core.updating.quadrature.validity import allowed_values, check_arguments
 
 # A sum of normal variables, which is one normal variable.
@@ -137,20 +138,27 @@ class Lower:
             target = extended(base.target, variables, factors, {})
             require_affordable(target)
             check_arguments(variables, self._reduced, allowed_values(target))
-            starts = []
-            for peak in base.peaks:
-                points = peak.centre[None]
-                for variable, axis in zip(variables, target.axes[len(peak.centre) :], strict=True):
-                    above = replace(target, axes=target.axes[: points.shape[1]]).values(points[:1])
-                    guesses = typical(variable, axis, above)[: -1 if isinstance(variable.law, Mixture) else 1]
-                    points = np.column_stack(
-                        [np.repeat(points, len(guesses), 0), np.tile(axis.position(guesses), len(points))]
-                    )
-                starts.append(points)
-            if not (peaks := climb(target, np.concatenate(starts))):
-                raise imprecise(f"the distribution of {variables[-1].name}", base.digits)
+            peaks = base.peaks
+            for size, variable in enumerate(variables, len(base.target.axes) + 1):
+                so_far = replace(target, axes=target.axes[:size])
+                parts = [replace(variable, law=part) for part in distributions_of(variable.law)]
+                peaks = tuple(_lifted(peak, part, so_far) for peak in peaks for part in parts)
             self._deeper[variables] = Landscape(target, peaks, base.digits)
         return self._deeper[variables]
+
+
+def _lifted(peak: Peak, variable: Variable, target: Target) -> Peak:
+    """The peak with one more axis, from the variable's own quantiles. A climb would run down the neck of a funnel."""
+    axis, size = target.axes[-1], len(peak.centre)
+    above = replace(target, axes=target.axes[:-1]).values(peak.nearby)
+    guesses = [
+        np.clip(axis.position(typical(variable, axis, {name: each[k] for name, each in above.items()})), *axis.reach)
+        for k in range(2 * size + 1)
+    ]
+    middles, width = np.array([each[0] for each in guesses]), float(np.ptp(guesses[0][:3])) / 4 or 1.0
+    lean = (middles[1 : size + 1] - middles[size + 1 :]) / 2
+    frame = np.block([[peak.frame, np.zeros((size, 1))], [lean, width]])
+    return Peak(np.append(peak.centre, middles[0]), frame, peak.height - math.log(2.5 * width), peak.settled)
 
 
 def density_given(variable: Variable, values: Values) -> Density:

@@ -16,7 +16,7 @@ from bayes_core.model import Variable
 from bayes_core.rounding import Real, from_log
 from bayes_core.updating.likelihood import expressions_of
 from bayes_core.updating.quadrature.axes import Axis
-from bayes_core.updating.quadrature.grid import Parts
+from bayes_core.updating.quadrature.grid import Allowance, Parts
 from bayes_core.updating.quadrature.landscape import Landscape
 from bayes_core.updating.quadrature.lines import Sums
 from bayes_core.updating.quadrature.lower import density_given
@@ -154,7 +154,12 @@ class Continuous(_Marginal):
 
 
 def averaged(
-    landscape: Landscape, variable: Variable, logs: Callable[[Floats, Values], Floats], points: Floats, floors: Floats
+    landscape: Landscape,
+    variable: Variable,
+    logs: Callable[[Floats, Values], Floats],
+    points: Floats,
+    floors: Floats,
+    allowance: Allowance,
 ) -> Sums:
     """For each point, the log of the posterior mean of a weight, and of its error, accurate down to its floor.
 
@@ -166,7 +171,9 @@ def averaged(
     for start in range(0, len(points), step):
         column = points[start : start + step, None]
         parts = Parts(len(column), lambda values, column=column: logs(column, values).T, names)  # type: ignore[misc]
-        found.append(landscape.grid(names, parts=parts).total(floors[start : start + step] + total))
+        found.append(
+            landscape.grid(names, parts=parts, allowance=allowance).total(floors[start : start + step] + total)
+        )
     return Sums(*(np.concatenate(each, axis=1).T - total for each in zip(*found, strict=True)))
 
 
@@ -201,7 +208,9 @@ class Counts(_Marginal):
         if new := [point for point in dict.fromkeys(points) if (kind, point) not in self._known]:
             mass, error = (
                 each[:, 0].tolist()
-                for each in averaged(self.landscape, self.variable, logs, np.array(new), np.full(len(new), -np.inf))
+                for each in averaged(
+                    self.landscape, self.variable, logs, np.array(new), np.full(len(new), -np.inf), Allowance()
+                )
             )
             self._known.update({(kind, point): (mass[k], error[k]) for k, point in enumerate(new)})
         mass, error = np.array([self._known[kind, point] for point in points]).reshape(-1, 2).T

@@ -8,6 +8,7 @@ import numpy as np
 
 from bayes_core.model import Variable
 from bayes_core.updating.belief import JointDensity, NoClosedFormError
+from bayes_core.updating.quadrature.building import axis_of
 from bayes_core.updating.quadrature.landscape import Landscape
 from bayes_core.updating.quadrature.lower import density_given
 from bayes_core.updating.univariate import Floats
@@ -70,11 +71,10 @@ def spread(landscape: Landscape, variables: Sequence[Variable], level: float) ->
     for variable in variables:
         law = density_given(variable, values)
         ends = density_given(variable, landscape.summit()).quantiles(np.array([[levels[0] / 10], [1 - levels[0] / 10]]))
-        low, high = ends.min(), ends.max()
-        points = np.append(
-            np.linspace(low, high, 16), [2 * low - high, 2 * high - low, 5 * low - 4 * high, 5 * high - 4 * low]
-        )
-        points.sort()
-        below = np.clip(np.nan_to_num(law.cdfs(points[:, None])) @ counts / counts.sum(), 1e-9, 1 - 1e-9)
-        found.append(tuple(np.interp(np.log(levels / (1 - levels)), np.log(below / (1 - below)), points).tolist()))
+        axis = axis_of(variable, {}, landscape.target.axes)
+        low, high = np.clip(axis.position(np.array([ends.min(), ends.max()])), *axis.reach)
+        points = np.clip((low + high) / 2 + (high - low) / 2 * np.sinh(np.linspace(-2.4, 2.4, 31)), *axis.reach)
+        below = np.clip(law.cdfs(axis.value(points)[:, None]) @ counts / counts.sum(), 1e-9, 1 - 1e-9)
+        wanted = np.interp(np.log(levels / (1 - levels)), np.log(below / (1 - below)), points)
+        found.append(tuple(axis.value(wanted).tolist()))
     return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -12,7 +13,7 @@ import numpy as np
 
 from bayes_core import limits, reals
 from bayes_core.answer import Step
-from bayes_core.errors import NoAnswerError
+from bayes_core.errors import LimitError, NoAnswerError
 from bayes_core.expressions import Binary, Call, Compare, Expr, Logic, Name, Not, names_in, rewrite, walk
 from bayes_core.model import Distribution, Interval, Variable
 from bayes_core.rounding import Real, from_log
@@ -27,12 +28,13 @@ from bayes_core.updating.quadrature.axes import Axis
 from bayes_core.updating.quadrature.building import axis_of
 from bayes_core.updating.quadrature.derived import QUANTITY, along, narrowed, replaced, support_of
 from bayes_core.updating.quadrature.exploring import explored, prior_log_total, require_defined, require_mean
-from bayes_core.updating.quadrature.grid import Parts
+from bayes_core.updating.quadrature.grid import Allowance, Parts
 from bayes_core.updating.quadrature.landscape import Integral, Landscape, average
 from bayes_core.updating.quadrature.lower import SUM, Lower, density_given
 from bayes_core.updating.quadrature.marginals import Continuous, Counts, quietly
 from bayes_core.updating.quadrature.steps import Averaged, Evidence, Marginalised
 from bayes_core.updating.quadrature.target import Values
+from bayes_core.updating.quadrature.trace import Trace
 from bayes_core.updating.quadrature.tracing import traced_axis, traced_derived, traced_mixture
 from bayes_core.updating.univariate import Floats, Univariate
 
@@ -219,7 +221,16 @@ class GridBelief(Belief):
             landscape, variable = narrowed(landscape, variable)
             return Counts(name, landscape, moment, variable, ends)
         axis = axis_of(variable, {}, landscape.target.axes)
-        return Continuous(name, landscape, moment, axis, lambda: traced_mixture(*narrowed(landscape, variable), axis))
+
+        def traced() -> Trace:
+            if is_crowded:
+                return traced_mixture(*narrowed(landscape, variable), axis, Allowance())
+            # Where the groups may be all alike the law is a spike, and only an axis of its own can follow that.
+            with suppress(LimitError):
+                return traced_mixture(landscape, variable, axis, Allowance(limits.QUADRATURE_WORK // 30))
+            return traced_axis(lower.with_axes(lower.needed(Name(name))), axis, self._landscape.whole, name)
+
+        return Continuous(name, landscape, moment, axis, traced)
 
     @quietly
     def joint(self, first: str, second: str) -> JointDensity:

@@ -10,6 +10,7 @@ import numpy as np
 from bayes_core.errors import NoAnswerError
 from bayes_core.model import Variable
 from bayes_core.updating.quadrature.axes import Axis
+from bayes_core.updating.quadrature.grid import Allowance
 from bayes_core.updating.quadrature.landscape import Integral, Landscape, imprecise
 from bayes_core.updating.quadrature.lines import Layout, Sums
 from bayes_core.updating.quadrature.lower import density_given
@@ -48,12 +49,12 @@ def traced_derived(ways: Iterable[Landscape], axis: Axis, base: Landscape, what:
     raise refusal
 
 
-def traced_mixture(landscape: Landscape, variable: Variable, axis: Axis) -> Trace:
+def traced_mixture(landscape: Landscape, variable: Variable, axis: Axis, allowance: Allowance) -> Trace:
     def logs(column: Floats, values: Values) -> Floats:
         return density_given(variable, values).log_density(column) + axis.log_stretch(column)
 
     def across(positions: Floats, floors: Floats) -> Sums:
-        return averaged(landscape, variable, logs, axis.value(positions), floors)
+        return averaged(landscape, variable, logs, axis.value(positions), floors, allowance)
 
     quantiles = density_given(variable, landscape.summit()).quantiles(np.array([[0.16], [0.5], [0.84]]))
     low, middle, high = np.clip(axis.position(quantiles), *axis.reach)
