@@ -152,7 +152,7 @@ class NormalBothUpdate(ScaleUpdate):
     def joint(self, first: str, second: str) -> JointDensity:
         centre, spread = (self.marginal(Name(each.name)).value.density for each in (self.centre, self.variable))
         # Heavy tails would leave the peak between two lines of an even grid.
-        levels = 1 / (1 + np.exp(-np.linspace(-6, 6, _GRID)))
+        levels = 1 / (1 + np.exp(-np.linspace(-9, 9, _GRID)))
         means, spreads = np.meshgrid(centre.quantiles(levels), spread.quantiles(levels))
         point = {self.centre.name: means, self.variable.name: spreads}
         if {first, second} != set(point):

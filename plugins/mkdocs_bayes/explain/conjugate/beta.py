@@ -130,7 +130,9 @@ def _interval(step: IntervalRatio, context: Context) -> Working:
     left = tex.conditional("P", [tex.expression(step.event)], writer.data)
     lines = chain(left, rows)
     return Working(
-        steps=[Step(say("conjugate.interval_title"), [Paragraph(say("conjugate.interval")), Formula(lines)])]
+        steps=[Step(say("conjugate.interval_title"), [Paragraph(say("conjugate.interval")), Formula(lines)])],
+        # In symbols there is no value to state, so the ratio itself is the result.
+        result=[Formula(chain(left, rows[-1:]))] if step.share is None else [],
     )
 
 
