@@ -127,3 +127,15 @@ def test_after_shows_the_belief_at_each_count():
 @pytest.mark.parametrize("text", [TOSSES + "after: 9\nP(θ | y)", COIN + "after: 1\nP(θ | X)"])
 def test_after_needs_that_many_observations(text):
     assert isinstance(refusal(text), NotationError)
+
+
+def test_a_group_on_a_grid_is_answered_by_its_means():
+    text = "μ ~ Cauchy(0, 5)\nθ[j] ~ Normal(μ, 1) for j in 1..2\n"
+    text += "y[j] ~ Normal(θ[j], 1) for j in 1..2\ny = -4, 4\nP(θ | y)"
+    assert answer(text).value == pytest.approx({"θ1": -2, "θ2": 2}, abs=1e-6)
+    assert [type(each) for each in drawings(text)][-1] is Intervals
+
+
+def test_an_interval_in_symbols_has_a_result():
+    text = "symbols: n, a, b\nθ ~ Uniform(0, 1)\nX ~ Binomial(n, θ)\nshow: answer\nP(a < θ < b | X)"
+    assert r"\int_{a}^{b}" in page(text, ("en",))
