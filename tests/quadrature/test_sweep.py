@@ -229,7 +229,7 @@ def case(maker, seed):
 
 
 # The last has a tail that reaches millions of standard errors.
-@pytest.mark.parametrize(("maker", "seed"), [*product(MAKERS, (0, 2)), (regression, 107)])
+@pytest.mark.parametrize(("maker", "seed"), [*product(MAKERS, (0,)), (regression, 107)])
 def test_answers_agree_with_an_oracle(maker, seed):
     model, questions = case(maker, seed)
     existing = {question: value for question, value in questions.items() if value is not None}

@@ -11,6 +11,7 @@ from typing import ParamSpec, TypeVar
 
 import numpy as np
 
+from bayes_core.errors import BayesError
 from bayes_core.expressions import names_in
 from bayes_core.model import Variable
 from bayes_core.rounding import Real, from_log
@@ -77,8 +78,18 @@ class Continuous(_Marginal):
 
     @cached_property
     @quietly
+    def attempt(self) -> Trace | BayesError:
+        """A refusal is kept too, so that a table and a plot do not each spend the whole limit of work on it."""
+        try:
+            return self.traced()
+        except BayesError as error:
+            return error
+
+    @property
     def trace(self) -> Trace:
-        return self.traced()
+        if isinstance(found := self.attempt, BayesError):
+            raise type(found)(found.cause, hint=found.hint)
+        return found
 
     @property
     def support(self) -> tuple[Real, Real]:

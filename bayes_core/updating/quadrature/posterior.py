@@ -103,7 +103,7 @@ class GridBelief(Belief):
 
     def _is_traced(self, name: str) -> bool:
         found = self._marginals.get(Name(name))
-        return found is not None and "trace" in vars(found.value)
+        return found is not None and isinstance(vars(found.value).get("attempt"), Trace)
 
     def _holding(self, expression: Expr) -> tuple[Landscape, Expr]:
         """A landscape with an axis for all that the expression needs, and the expression in those axes."""
