@@ -70,6 +70,8 @@ _EXACT_POINTS = {
 
 def evaluate(expression: Expr, scope: Scope) -> Value:
     """A condition is 1 or 0. An undefined scalar is an error; an array holds NaN there, for the caller to judge."""
+    if type(expression) is Number:
+        return expression.value
     with np.errstate(all="ignore"):
         return _value(expression, scope)
 

@@ -178,8 +178,7 @@ def walk(expression: Expr) -> Iterator[Expr]:
 
 def names_in(*expressions: Expr) -> tuple[str, ...]:
     """Each name once, in the order of reading; `y[i]` gives `y` and `i`."""
-    nodes = (node for expression in expressions for node in walk(expression))
-    return tuple(dict.fromkeys(node.name for node in nodes if isinstance(node, Name | Index)))
+    return tuple({node.name: None for each in expressions for node in walk(each) if isinstance(node, (Name, Index))})
 
 
 def rewrite(expression: Expr, rule: Callable[[Expr], Expr]) -> Expr:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _GREEK_NAMES = (
@@ -32,6 +33,7 @@ class NameParts(NamedTuple):
     marks: str
 
 
+@lru_cache(maxsize=4096)
 def split_name(name: str) -> NameParts:
     match = _PARTS.fullmatch(name)
     if match is None:
@@ -39,6 +41,7 @@ def split_name(name: str) -> NameParts:
     return NameParts(match["base"], tuple(match["indices"].split(",")) if match["indices"] else (), match["marks"])
 
 
+@lru_cache(maxsize=4096)
 def canonical(written: str) -> str:
     base, indices, marks = split_name(unicodedata.normalize("NFC", written).translate(_LOOK_ALIKES))
     if indices and len(base) > 1:

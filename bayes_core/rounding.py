@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
+from decimal import Rounded as WasRounded
 from fractions import Fraction
+from functools import lru_cache
 
 # A Fraction is exact. A Decimal is an approximation too small or too large for a float.
 Real = Fraction | float | Decimal
@@ -67,26 +69,36 @@ class Rounded:
 
 def rounded(value: Real | int, digits: int) -> Rounded:
     """Rounds to significant digits. A decimal that ends within two more digits is kept whole."""
+    if isinstance(value, (int, Fraction)):
+        return _rounded_ratio(value.numerator, value.denominator, digits)
     if isinstance(value, float) and math.isinf(value):
         return Rounded("inf" if value > 0 else "-inf", None, exact=True)
-    if value == 0:
-        return Rounded("0", None, exact=isinstance(value, Fraction | int))
-    if isinstance(value, Fraction | int):
-        whole = value.denominator == 1 and abs(value.numerator) < 10**15
-        context = wide_context(15 if whole else digits + 2)
-        longer = context.divide(value.numerator, value.denominator)
-        if not any(context.flags.values()):
-            return _written(context.normalize(longer), exact=True, plain=whole)
+    return _approximated(value, digits) if value else Rounded("0", None, exact=False)
+
+
+@lru_cache(maxsize=1024)
+def _rounded_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
+    """Cached, since a derivation writes each of its numbers several times."""
+    if denominator == 1 and abs(numerator) < 10**15:
+        return Rounded(str(numerator), None, exact=True)
+    context = wide_context(digits + 2)
+    longer = context.divide(numerator, denominator)
+    if context.flags[WasRounded]:
+        return _approximated(wide_context(digits).divide(numerator, denominator), digits)
+    return _written(context.normalize(longer), exact=True)
+
+
+def _approximated(value: float | Decimal, digits: int) -> Rounded:
     short = to_decimal(value, digits)
     if digits <= short.adjusted() <= _LARGEST_PLAIN_EXPONENT:
         # Zeros that only hold a place would pass for digits, and digits not asked for may not be known.
-        return _written(short, exact=False, plain=False, scientific=True)
+        return _written(short, exact=False, scientific=True)
     padded = short.quantize(Decimal((0, (1,), short.adjusted() - digits + 1)), context=wide_context(digits))
-    return _written(padded, exact=False, plain=False)
+    return _written(padded, exact=False)
 
 
-def _written(number: Decimal, *, exact: bool, plain: bool, scientific: bool = False) -> Rounded:
+def _written(number: Decimal, *, exact: bool, scientific: bool = False) -> Rounded:
     exponent = number.adjusted()
-    if plain or (not scientific and _SMALLEST_PLAIN_EXPONENT <= exponent <= _LARGEST_PLAIN_EXPONENT):
+    if not scientific and _SMALLEST_PLAIN_EXPONENT <= exponent <= _LARGEST_PLAIN_EXPONENT:
         return Rounded(f"{number:f}", None, exact)
     return Rounded(f"{number:e}".partition("e")[0], exponent, exact)

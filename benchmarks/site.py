@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import psutil
 
@@ -24,7 +24,7 @@ from benchmarks.measure import ENVIRONMENT, Cost, python, row
 from benchmarks.workload import Kind, address, lesson, write_site
 
 PAGES, MANY_PAGES, EDITS = 50, 500, 200
-_ROUNDS = 5
+_ROUNDS, _TIMED_EDITS = 5, 10
 _BUILD = ("-m", "mkdocs", "build", "--strict")
 
 
@@ -96,11 +96,11 @@ def sizes(site: Path) -> None:
 
 
 def one_word_edits(sites: dict[Kind, Path]) -> None:
-    def best(kind: Kind, edits: int) -> float:
+    def usual(kind: Kind, edits: int) -> float:
         with serving(sites[kind]) as server:
-            return min(server.edit(lesson(kind, "ko", 0, 0), f"edit{count}x") for count in range(edits))
+            return fmean(server.edit(lesson(kind, "ko", 0, 0), f"edit{count}x") for count in range(edits))
 
-    ours, floor, peer = best("ours", _ROUNDS), best("floor", _ROUNDS), best("peer", 1)
+    ours, floor, peer = usual("ours", _TIMED_EDITS), usual("floor", _TIMED_EDITS), usual("peer", 1)
     figures = f"{ours:.2f} s; floor {floor:.2f} s ({ours / floor:.2f}x); peer {peer:.1f} s"
     row("From a one-word edit to the served page", figures, "1.5x the floor", ours <= 1.5 * floor)
 

@@ -51,7 +51,7 @@ class OptionLine:
 
 
 def fold(text: str) -> str:
-    return _SINGLE_QUOTED.sub(r'"\1"', text.translate(_FOLDED))
+    return _SINGLE_QUOTED.sub(lambda quoted: f'"{quoted[1]}"', text.translate(_FOLDED))
 
 
 def masked(text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -36,6 +36,7 @@ from bayes_core.notation.syntax import INTERVAL_SHAPES, Apply, Form
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _COMPARISONS = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
 _OPERANDS = ("NAME", "NUMBER", "STRING", "OPEN")
+_SHORT = 200
 _NOT_ARROWS = re.compile(r"[=~∝≈]|propto|^(?!adjust)[^(<]*\(")
 
 
@@ -187,6 +188,11 @@ def _parser() -> Lark:
 
 
 def parse_statement(text: str) -> Tree[Any]:
+    """The tree may be shared: the same short lines come up in block after block."""
+    return _remembered(text) if len(text) <= _SHORT else _parsed(text)
+
+
+def _parsed(text: str) -> Tree[Any]:
     text = _replace_signs(text, "_||_", " ⊥ ")
     if _NOT_ARROWS.search(masked(text)):
         text = _replace_signs(text, "<-", "< -")
@@ -200,6 +206,9 @@ def parse_statement(text: str) -> Tree[Any]:
                 "the statement stops short", hint="Only , = or an open bracket continues a line."
             ) from None
         raise _unreadable(text, error.token.start_pos or 0, error.token) from None
+
+
+_remembered = lru_cache(maxsize=1024)(_parsed)
 
 
 def parse_list(text: str) -> tuple[Expr, ...]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,11 +68,12 @@ class Contours:
 
 @dataclass(frozen=True, slots=True)
 class Plot:
-    """With no `y`, the renderer fits the heights."""
+    """With no `y`, the renderer fits the heights. In `drawn`, it may keep what every language will need."""
 
     x: Axis
     marks: Sequence[Curve | Columns | Rule | Contours]
     y: Axis | None = None
+    drawn: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)

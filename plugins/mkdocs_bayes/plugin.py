@@ -16,6 +16,7 @@ from mkdocs.structure.files import File, Files
 from mkdocs.utils import get_relative_url
 
 from bayes_core.errors import BayesError
+from mkdocs_bayes.collector import collect_seldom
 from mkdocs_bayes.extension import HostedExtension
 from mkdocs_bayes.page.cache import Cache
 from mkdocs_bayes.page.search import Hidden
@@ -61,6 +62,8 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
+        if not self._serving:
+            collect_seldom()
 
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., object]

@@ -253,6 +253,8 @@ class Density(Univariate):
 
 def check_rule(what: str, value: Parameter, rule: Rule) -> None:
     wording, holds = rule
+    if isinstance(value, Fraction) and holds(value):
+        return
     with np.errstate(all="ignore"):
         wrong = np.logical_not(holds(value))
     if wrong.any():

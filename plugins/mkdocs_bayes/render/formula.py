@@ -18,38 +18,34 @@ _ENDS_OPEN = re.compile(r"(?<!\\)[,(\[](?:\s|\\[,; ])*$")
 
 
 class SetLine(NamedTuple):
-    """`left` and `right` are runs of MathML; `aside` is HTML that stands at the end of the line."""
+    """Two sides as HTML, with their widths in characters. `aside` stands at the end of the line."""
 
-    left: Sequence[str]
-    right: Sequence[str]
-    aside: Markup | None = None
+    left: str
+    right: str
+    left_width: int
+    right_width: int
+    aside: str = ""
+
+    @classmethod
+    def of(cls, left: Sequence[str], right: Sequence[str], aside: str = "") -> SetLine:
+        """From runs of MathML."""
+        return cls(math_elements(left), math_elements(right), sum(map(length, left)), sum(map(length, right)), aside)
 
 
 def formula_html(formula: Formula, wording: Wording) -> Markup:
-    lines = [
-        SetLine(
-            wrapped(mathml(line.left, True)) if line.left else (),
-            _right_side(line.relation, *line.pieces),
-            _reason(line, wording),
-        )
-        for line in formula.lines
-    ]
+    lines = [_set_line(line, wording) for line in formula.lines]
     return aligned_html(lines, formula_tex(formula), "bayes-formula")
 
 
 def aligned_html(lines: Sequence[SetLine], tex: str, kind: str) -> Markup:
     """Made of spans, so that it may stand in a paragraph."""
-    left = max((sum(map(length, line.left)) for line in lines), default=0)
-    right = max((sum(map(length, line.right)) for line in lines), default=0)
+    left = max([line.left_width for line in lines], default=0)
+    right = max([line.right_width for line in lines], default=0)
     if left > PHONE_WIDTH and right > PHONE_WIDTH // 2:
         kind += " bayes-flowing"
     elif left + right > PHONE_WIDTH or any(line.aside for line in lines):
         kind += " bayes-long"
-    rows = "".join(
-        f"<span><span>{math_elements(line.left)}</span>"
-        f"<span>{math_elements(line.right)}{line.aside or ''}</span></span>"
-        for line in lines
-    )
+    rows = "".join([f"<span><span>{line.left}</span><span>{line.right}{line.aside}</span></span>" for line in lines])
     return element("span", {"class": kind, "data-tex": tex}, Markup(rows))
 
 
@@ -57,11 +53,16 @@ def aside(*content: str) -> Markup:
     return element("span", {"class": "bayes-why"}, *content)
 
 
-def _reason(line: Line, wording: Wording) -> Markup | None:
-    return None if line.reason is None else aside("∵ ", wording.inline(line.reason))
+def _set_line(line: Line, wording: Wording) -> SetLine:
+    sides = _sides(line.left, line.relation, *line.pieces)
+    return sides if line.reason is None else sides._replace(aside=aside("∵ ", wording.inline(line.reason)))
 
 
 @lru_cache(maxsize=2048)
+def _sides(left: str, relation: str, *pieces: str | Piece) -> SetLine:
+    return SetLine.of(wrapped(mathml(left, True)) if left else (), _right_side(relation, *pieces))
+
+
 def _right_side(relation: str, *pieces: str | Piece) -> tuple[str, ...]:
     runs: list[str] = []
     follows_term = False
@@ -88,9 +89,9 @@ def formula_tex(formula: Formula) -> str:
 
 
 def _line_tex(line: Line, tab: str) -> str:
-    pieces = (
+    pieces = [
         piece if isinstance(piece, str) else rf"\underline{{{piece.tex}}}" if piece.underlined else piece.tex
         for piece in line.pieces
-    )
+    ]
     reason = rf"\quad \because {line.reason.tex}" if isinstance(line.reason, Math) else ""
     return " ".join(filter(None, (line.left, tab + line.relation, *pieces, reason)))

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from html import unescape
 from typing import NamedTuple
 
 from bayes_core.names import split_name
 from mkdocs_bayes.document import Math
-from mkdocs_bayes.render.math import children, inside, mathml
+from mkdocs_bayes.render.math import children, inside, mathml, plain_text
 from mkdocs_bayes.render.wording import Runs
 
 TEXT_SIZE = 13
 SYMBOL_SIZE = 18
 _LONGEST_LINE = 112
+_ACCENTS = {"¯": "\u0304", "ˆ": "\u0302", "˜": "\u0303", "˙": "\u0307"}
 _SPACED = frozenset("=≈<>≤≥∼∈∣+×")
 
 
@@ -30,6 +32,7 @@ class Span(NamedTuple):
 Spans = tuple[Span, ...]
 
 
+@lru_cache(maxsize=1024)
 def width(spans: Spans, size: float) -> float:
     """Generous for any common font, since the reader's is not known."""
     return sum(sum(map(_advance, span.text)) * (TEXT_SIZE if span.level else size) for span in spans)
@@ -62,6 +65,7 @@ def with_italics(text: str) -> str:
     return re.sub(r"(?<![^\W\d])[^\W\d](?![^\W\d])", lambda letter: italic(letter[0]), text)
 
 
+@lru_cache(maxsize=1024)
 def symbol_spans(name: str, index: str) -> Spans | None:
     """A one-letter name with its subscripts and primes; None for a name that is a word."""
     base, indices, marks = split_name(name)
@@ -101,10 +105,22 @@ def math_spans(content: str, level: int = 0) -> Iterator[Span]:
         elif tag == "mfrac":
             parts = [f"<mo>(</mo>{p}<mo>)</mo>" if p.startswith("<mrow") else p for p in children(inside(child))]
             yield from math_spans(("<mo>,</mo>" if "linethickness" in child else "<mo>/</mo>").join(parts), level)
+        elif tag == "mover" and (accent := _ACCENTS.get(plain_text(child)[-1:])):
+            *others, last = Span(""), *math_spans(next(children(inside(child))), level)
+            yield from (*others, last._replace(text=last.text + accent))
         elif tag == "msqrt":
             yield from math_spans(f"<mo>√(</mo>{inside(child)}<mo>)</mo>", level)
         elif tag != "mspace":
             yield from math_spans(inside(child), level)
+
+
+def spelled(spans: Iterable[Span]) -> str:
+    """In plain letters, for a screen reader."""
+    text, level = "", 0
+    for span in spans:
+        text += ("", "^", "_")[span.level] * (span.level != level and span.text != "′") + span.text
+        level = span.level
+    return unicodedata.normalize("NFKC", text)
 
 
 def broken(spans: Spans) -> list[Spans]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
 from html import escape
 
 from markupsafe import Markup
@@ -14,19 +15,27 @@ NO_SEARCH = "data-search-exclude"
 
 Attributes = Mapping[str, str | bool | None]
 
+# Markup(text), less the checks of a constructor that would take longer than the joining of the text.
+_as_markup: Callable[[str], Markup] = partial(str.__new__, Markup)
+
 
 def element(tag: str, attributes: Attributes, *children: str) -> Markup:
     """An attribute that is True stands alone; one that is False, None or empty is left out."""
-    opening = tag
-    for name, value in attributes.items():
-        if value:
-            opening += f" {name}" if value is True else f' {name}="{escape(value)}"'
-    content = "".join([child if type(child) is Markup else escape(child) for child in children])
-    return Markup(f"<{opening}>{content}</{tag}>")
+    parts = [_opening(tag, *attributes.items())]
+    for child in children:
+        parts.append(child if type(child) is Markup else escape(child))
+    parts.append(f"</{tag}>")
+    return _as_markup("".join(parts))
+
+
+@lru_cache(maxsize=1024)
+def _opening(tag: str, *attributes: tuple[str, str | bool | None]) -> str:
+    written = [f" {name}" if value is True else f' {name}="{escape(value)}"' for name, value in attributes if value]
+    return f"<{tag}{''.join(written)}>"
 
 
 def concatenated(parts: Iterable[str]) -> Markup:
-    return Markup("".join([part if type(part) is Markup else escape(part) for part in parts]))
+    return _as_markup("".join([part if type(part) is Markup else escape(part) for part in parts]))
 
 
 def in_languages(wordings: Iterable[tuple[str, str]], tag: str = "span") -> Markup:

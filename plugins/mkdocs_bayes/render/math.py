@@ -44,7 +44,7 @@ def _converter() -> LatexToMathML:
 @lru_cache(maxsize=4096)
 def mathml(tex: str, display: bool = False) -> str:
     """What stands inside <math>. Its text is escaped."""
-    prepared = _SPACE_AFTER_ESCAPE.sub(r"\1{} ", _with_plain_brackets(tex))
+    prepared = _SPACE_AFTER_ESCAPE.sub(lambda escape: escape[1] + "{} ", _with_plain_brackets(tex))
     try:
         whole = _converter().convert_with_local_state(prepared, displaystyle=display)
     except LatexError as error:
@@ -56,7 +56,7 @@ def mathml(tex: str, display: bool = False) -> str:
         content = content.replace(sign, drawn)
     # math-core leaves no space between a function and an argument in braces.
     content = content.replace("<mo>&ApplyFunction;</mo><mi", '<mo lspace="0.1667em">&ApplyFunction;</mo><mi')
-    return _PRIME.sub(r'<mo class="bayes-prime"\1', content)
+    return _PRIME.sub(lambda prime: '<mo class="bayes-prime"' + prime[1], content)
 
 
 def _with_plain_brackets(tex: str) -> str:
@@ -76,7 +76,10 @@ def math_elements(runs: Iterable[str]) -> Markup:
 @lru_cache(maxsize=4096)
 def inline_math(tex: str) -> Markup:
     """A run that might be wider than a phone can scroll."""
-    runs = ((math_elements([run]), length(run) > _ALWAYS_FITS) for run in wrapped(mathml(tex)))
+    content = mathml(tex)
+    if length(content) <= _ALWAYS_FITS:
+        return math_elements([content])
+    runs = ((math_elements([run]), length(run) > _ALWAYS_FITS) for run in wrapped(content))
     return concatenated(element("span", {"class": "bayes-wide"}, run) if is_wide else run for run, is_wide in runs)
 
 

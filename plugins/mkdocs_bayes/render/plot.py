@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from markupsafe import Markup
 
 from mkdocs_bayes.figures import Plot
-from mkdocs_bayes.render.legend import legend_html
+from mkdocs_bayes.render.legend import Legend, legend_html
 from mkdocs_bayes.render.markup import concatenated, element
 from mkdocs_bayes.render.plot_layout import Points, Trace, lay_out_plot
 from mkdocs_bayes.render.ticks import Tick
@@ -24,9 +24,17 @@ _ON_TOP = ("prior", "likelihood")
 
 def plot_html(plot: Plot, wording: Wording) -> tuple[Markup, Markup]:
     """The picture and its legend."""
+    if "html" not in plot.drawn:
+        plot.drawn["html"] = _wordless(plot)
+    picture, legend = plot.drawn["html"]
+    y_name = element("div", {"class": "bayes-y-name"}, wording.inline(plot.y.label)) if plot.y and plot.y.label else ""
+    x_name = element("div", {"class": "bayes-x-name"}, wording.inline(plot.x.label))
+    return concatenated((y_name, picture, x_name)), legend_html(legend, wording)
+
+
+def _wordless(plot: Plot) -> tuple[Markup, Legend]:
     layout = lay_out_plot(plot)
-    stacked = sorted(layout.traces, key=lambda trace: (trace.kind in _SAMPLES, trace.style in _ON_TOP))
-    paths = "".join(_path(trace, "".join(_outline(o, trace) for o in trace.outlines)) for trace in stacked)
+    paths = trace_shapes(layout.traces, _outline)
     grid = "".join(f"M0 {round((1 - tick.at) * _HEIGHT)}H{_WIDTH}" for tick in layout.y_ticks if tick.at)
     y_labels = "".join(f'<text x="-6" y="{percent(1 - t.at)}" dy=".35em">{_label(t)}</text>' for t in layout.y_ticks)
     margin = 0.7 + 0.55 * max((len(tick.label) for tick in layout.y_ticks), default=0)
@@ -36,10 +44,17 @@ def plot_html(plot: Plot, wording: Wording) -> tuple[Markup, Markup]:
         f'<path class="bayes-grid" d="{grid}"/>{paths}</svg>'
         f'<g text-anchor="end">{y_labels}</g>{x_axis(layout.x_ticks, "100%")}</svg></div>'
     )
-    y_name = element("div", {"class": "bayes-y-name"}, wording.inline(plot.y.label)) if plot.y and plot.y.label else ""
-    x_name = element("div", {"class": "bayes-x-name"}, wording.inline(plot.x.label))
-    entries = [(_path(t, _SAMPLES.get(t.kind, _PATCH)), t.label) for t in layout.traces if t.label is not None]
-    return concatenated((y_name, picture, x_name)), legend_html(entries, wording)
+    return picture, plot_legend(layout.traces)
+
+
+def trace_shapes(traces: Sequence[Trace], outline: Callable[[Points], str]) -> str:
+    """`outline` writes the data of an open path through the points."""
+    stacked = sorted(traces, key=lambda trace: (trace.kind in _SAMPLES, trace.style in _ON_TOP))
+    return "".join(_path(t, "".join(outline(o) + "z" * (t.kind not in _SAMPLES) for o in t.outlines)) for t in stacked)
+
+
+def plot_legend(traces: Sequence[Trace]) -> Legend:
+    return [(_path(t, _SAMPLES.get(t.kind, _PATCH)), t.label) for t in traces if t.label is not None]
 
 
 def percent(share: float) -> str:
@@ -68,18 +83,11 @@ def _path(trace: Trace, outline: str) -> str:
     return f'<path class="bayes-{trace.kind} bayes-{trace.style}" d="{outline}"/>' if outline else ""
 
 
-def _outline(points: Points, trace: Trace) -> str:
+def _outline(points: Points) -> str:
     """Whole-number steps from point to point, less the points that lie within a level run."""
-    xs = np.rint(points[0] * _WIDTH).astype(int).tolist()
-    ys = np.rint((1 - points[1]) * _HEIGHT).astype(int).tolist()
-    steps: list[str] = []
-    x, y, last = xs[0], ys[0], len(xs) - 1
-    for index in range(1, last + 1):
-        if index == last or not y == ys[index] == ys[index + 1]:
-            steps.append(f"{xs[index] - x} {ys[index] - y}")
-            x, y = xs[index], ys[index]
-    return (
-        f"M{xs[0]} {ys[0]}"
-        + f"l{' '.join(steps).replace(' -', '-')}" * bool(steps)
-        + "z" * (trace.kind not in _SAMPLES)
-    )
+    whole = np.rint([points[0] * _WIDTH, (1 - points[1]) * _HEIGHT]).astype(int)
+    ys, kept = whole[1], np.ones(len(points[0]), dtype=bool)
+    kept[1:-1] = (ys[:-2] != ys[1:-1]) | (ys[1:-1] != ys[2:])
+    corners = whole.T[kept]
+    steps = " ".join(map(str, (corners[1:] - corners[:-1]).ravel().tolist()))
+    return f"M{whole[0, 0]} {ys[0]}" + f"l{steps.replace(' -', '-')}" * bool(steps)

@@ -23,12 +23,17 @@ _SPACE = "<mtext>\u00a0</mtext>"
 
 
 def prose_math(tex: str, display: bool) -> Markup:
-    """Phrasing content. An environment such as `align` is displayed even where it was typed inline."""
+    """Phrasing content."""
     _check_size(tex)
     _check_commands(tex)
-    if display or _DISPLAY_ENVIRONMENT.search(tex):
-        return aligned_html(_lines(_supported(tex)), tex.strip(), "bayes-formula bayes-display")
+    if is_displayed(tex, display):
+        return aligned_html(_lines(supported(tex)), tex.strip(), "bayes-formula bayes-display")
     return inline_math(tex)
+
+
+def is_displayed(tex: str, typed_so: bool) -> bool:
+    """An environment such as `align` is displayed even where it was typed inline."""
+    return typed_so or bool(_DISPLAY_ENVIRONMENT.search(tex))
 
 
 def _check_size(tex: str) -> None:
@@ -51,7 +56,7 @@ def _check_commands(tex: str) -> None:
         raise NotationError(f"a formula cannot define a command, as {definition[0]} does", hint=hint)
 
 
-def _supported(tex: str) -> str:
+def supported(tex: str) -> str:
     """As in MathJax, only \\tag numbers a line."""
     tagged = bool(_TAG.search(tex))
 
@@ -88,7 +93,7 @@ def _lines(tex: str) -> list[SetLine]:
 def _line(left: str, right: str) -> SetLine:
     """What the author pushed aside, a reason or a number, goes to the end of the line."""
     parts = list(children(right))
-    start, remark = right, None
+    start, remark = right, ""
     for index in range(1, len(parts) - 1):
         is_reason = parts[index].startswith("<mspace") and parts[index + 1].endswith(">∵</mo>")
         if is_reason or (parts[index : index + 3] == [_SPACE] * 3 and parts[index - 1] != _SPACE):
@@ -97,4 +102,4 @@ def _line(left: str, right: str) -> SetLine:
                 rest = rest.removeprefix(_SPACE)
             start, remark = "".join(parts[:index]), aside(math_elements(wrapped(rest)))
             break
-    return SetLine(wrapped(left) if left else (), wrapped(start) if start else (), remark)
+    return SetLine.of(wrapped(left) if left else (), wrapped(start) if start else (), remark)
