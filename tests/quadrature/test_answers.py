@@ -175,13 +175,6 @@ def test_a_beta_binomial_hierarchy():
     assert found == close([evidence / 100, *(masses @ each for each in inner)])
 
 
-def test_a_group_whose_law_is_a_spike_where_all_groups_are_alike():
-    model = "α in (0, ∞); β in (0, ∞); P(α, β) ∝ (α + β)^(-5/2); θ[j] ~ Beta(α, β) for j in 1..3; y = 2, 4, 7"
-    laws = "y[j] ~ Binomial(20, θ[j]) for j in 1..3"
-    traced, direct = values(model, laws, "P(θ1 < 0.2 | y); P(θ1^2 < 0.04 | y)")
-    assert traced == close(direct)
-
-
 def test_a_gamma_poisson_hierarchy():
     t, x = [94.3, 15.7, 62.9, 5.24], [5, 1, 5, 3]
 

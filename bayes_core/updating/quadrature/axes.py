@@ -57,7 +57,7 @@ class Axis:
         if self.scale == "log":
             return self.low + np.exp(position) if math.isfinite(self.low) else self.high - np.exp(-position)
         from_end = (self.high - self.low) / (1 + np.exp(np.abs(position)))
-        return np.where(position < 0, self.low + from_end, self.high - from_end)
+        return np.asarray(np.where(position < 0, self.low + from_end, self.high - from_end))
 
     def position(self, value: Floats) -> Floats:
         """NaN outside the range."""

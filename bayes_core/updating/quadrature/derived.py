@@ -42,7 +42,7 @@ def support_of(quantity: Expr, landscape: Landscape) -> tuple[float, float]:
 
     def signed(points: Floats) -> Floats:
         values = algebra.floats(quantity, landscape.target.values(space.positions(points)))
-        return np.nan_to_num(signs * values.reshape(2, -1), nan=-np.inf)
+        return np.asarray(np.nan_to_num(signs * values.reshape(2, -1), nan=-np.inf))
 
     size = float(np.abs(algebra.floats(quantity, landscape.summit())).max())
     least, most = (highest(signed, *(np.stack([box, box]) for box in boxes))[1] * signs[:, 0]).tolist()

@@ -77,7 +77,7 @@ class Grid:
         self._allowance = allowance or Allowance()
         self._target, self._tolerance, self._parts = target, tolerance, parts
         self._centres = np.array([peak.centre[places] for peak in peaks])
-        frames = np.linalg.qr(np.array([peak.frame[places].T for peak in peaks]), mode="r").mT
+        frames = np.linalg.qr(np.array([peak.frame[places].T for peak in peaks])).R.mT
         self._frames = frames * np.sign(np.diagonal(frames, axis1=1, axis2=2))[:, None]
         self._log_masses = np.array([peak.log_mass for peak in peaks])
         self._start = _Outer({}, np.zeros((1, len(peaks), 0)), np.zeros(1))

@@ -103,7 +103,7 @@ class Landscape:
         """The integral over an event. Its boundary is found on each line, and panels end there."""
 
         def holds(values: Mapping[str, Floats]) -> Floats:
-            return np.log(algebra.floats(event, values) != 0, dtype=np.float64)
+            return np.where(algebra.floats(event, values) != 0, 0.0, -np.inf)
 
         names, order = names_in(event), usual_order(self.target)
         edges = (Edge(gap, wall=True) for gap in (*algebra.corners(event), *algebra.zeros_of_divisors(event)))

@@ -10,6 +10,7 @@ from functools import cached_property, wraps
 from typing import ParamSpec, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayes_core.errors import BayesError
 from bayes_core.expressions import names_in
@@ -252,7 +253,7 @@ class Counts(_Marginal):
     def quantile(self, level: Real) -> Real:
         side, share = int(level > 0.5), math.log(min(level, 1 - level))
 
-        def reached(points: Floats) -> Floats:
+        def reached(points: Floats) -> NDArray[np.bool_]:
             logs = self._read(points.tolist(), side, least=share)
             return np.asarray(logs <= share + 1e-9 if side else logs >= share - 1e-9)
 

@@ -27,7 +27,7 @@ def _mesh(landscape: Landscape, places: Sequence[int], counts: Sequence[int]) ->
     order = [*places, *(place for place in range(len(counts)) if place not in places)]
     if len(peaks) == 1:
         steps = np.meshgrid(*(np.linspace(-2.3, 2.3, count) for count in counts), indexing="ij")
-        frame = np.linalg.qr(peaks[0].frame[order].T, mode="r").T
+        frame = np.linalg.qr(peaks[0].frame[order].T).R.T
         offsets = 2 * np.sinh(np.stack(steps, axis=-1)) @ (frame * np.sign(np.diag(frame))).T
         volume = np.log(np.cosh(steps)).sum(axis=0) + np.log(np.abs(np.diag(frame))[len(places) :]).sum()
         if places:
@@ -57,7 +57,7 @@ def joint(landscape: Landscape, first: str, second: str) -> JointDensity:
     return JointDensity(x, y, np.exp(heights - heights.max()))
 
 
-def spread(landscape: Landscape, variables: Sequence[Variable], level: float) -> list[tuple[float, float, float]]:
+def spread(landscape: Landscape, variables: Sequence[Variable], level: float) -> list[tuple[float, ...]]:
     """Each variable's median and equal-tailed interval, from its distribution function averaged over a coarse grid."""
     size = len(landscape.target.axes)
     positions, volume = _mesh(landscape, (), [_CLOUD[size - 1]] * size)

@@ -237,7 +237,7 @@ class GridBelief(Belief):
         return pictures.joint(self._landscape, first, second)
 
     @quietly
-    def spread(self, names: Sequence[str], level: Fraction) -> list[tuple[float, float, float]]:
+    def spread(self, names: Sequence[str], level: Fraction) -> list[tuple[float, ...]]:
         if not all(name in self._reduced.groups for name in names):
             return super().spread(names, level)
         return pictures.spread(self._landscape, [self._lower.variable(name) for name in names], float(level))

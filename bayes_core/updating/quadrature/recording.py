@@ -44,7 +44,7 @@ def _stick(name: str) -> Expr:
     family = family_of(name.rstrip("#"))
     assert family is not None
     earlier: list[Expr] = [Name(f"{family[0]}{place}") for place in range(1, family[1][0])]
-    return over(Name(name.rstrip("#")), reduce(minus, earlier, ONE))
+    return over(Name(name.rstrip("#")), reduce(minus, [ONE, *earlier]))
 
 
 def _levels(model: Model, reduced: Reduced) -> tuple[Level, ...]:

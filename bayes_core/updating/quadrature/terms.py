@@ -57,7 +57,7 @@ def stacks(factors: Iterable[Factor], unknowns: Collection[str]) -> list[Stack]:
         constants: list[Floats] = []
         shape = tuple(_skeleton(argument, factor, unknowns, constants) for argument in factor.arguments)
         table = np.empty((factor.rows, len(constants) + 1))
-        for place, column in enumerate([*constants, factor.power]):
+        for place, column in enumerate([*constants, np.asarray(factor.power)]):
             table[:, place : place + 1] = column
         alike.setdefault((factor.form, shape), (factor.form, shape, []))[2].append(table)
     return [_stack(form, shape, np.concatenate(tables), unknowns) for form, shape, tables in alike.values()]

@@ -51,7 +51,7 @@ def traced_derived(ways: Iterable[Landscape], axis: Axis, base: Landscape, what:
 
 def traced_mixture(landscape: Landscape, variable: Variable, axis: Axis, allowance: Allowance) -> Trace:
     def logs(column: Floats, values: Values) -> Floats:
-        return density_given(variable, values).log_density(column) + axis.log_stretch(column)
+        return np.asarray(density_given(variable, values).log_density(column) + axis.log_stretch(column))
 
     def across(positions: Floats, floors: Floats) -> Sums:
         return averaged(landscape, variable, logs, axis.value(positions), floors, allowance)

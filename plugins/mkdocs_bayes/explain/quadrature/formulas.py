@@ -83,8 +83,8 @@ def shortened_law(law: Distribution, tex: Typesetter) -> tuple[Distribution, str
 
 def law_at(value: str, law: Distribution, tex: Typesetter, within: str = "") -> str:
     """N(y | μ, σ²)."""
-    family, _, arguments = tex.distribution(law).partition("(")
-    return family + (f"_{{{within}}}" if within else "") + tex.bracket(rf"{value} \mid {arguments[:-1]}")
+    family, _, arguments = tex.distribution(law).partition("}")
+    return family + "}" + (f"_{{{within}}}" if within else "") + arguments.replace("(", rf"({value} \mid ", 1)
 
 
 def interval(low: Real, high: Real, tex: Typesetter) -> str:

@@ -102,7 +102,7 @@ def _gridded(step: Gridded, context: Context) -> Working:
     laid: list[Block] = [Paragraph(peaks), _table(step, tex)]
     if any(axis.scale != "plain" for axis in step.axes):
         laid.append(Paragraph(say("quadrature.scales")))
-    summed = [Formula(sums), Paragraph(say("quadrature.accuracy", points=step.points, bound=bound))]
+    summed: list[Block] = [Formula(sums), Paragraph(say("quadrature.accuracy", points=step.points, bound=bound))]
     return Working(
         steps=[Step(say("quadrature.grid_title"), laid, focus=unknowns), Step(say("quadrature.sum_title"), summed)]
     )
