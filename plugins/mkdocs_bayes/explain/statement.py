@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from bayes_core.expressions import Number
@@ -43,10 +43,12 @@ def _indexed(name: str, plates: Sequence[Plate]) -> str:
 
 
 def _ranges(plates: Sequence[Plate], tex: Typesetter) -> list[str]:
-    return [
-        rf"\quad({symbol(each.index)} = {tex.expression(each.low)}, \ldots, {tex.expression(each.high)})"
-        for each in plates
-    ]
+    def values(plate: Plate) -> Iterable[object]:
+        if plate.span and len(plate.span) < _MOST_MEMBERS:
+            return plate.span
+        return (tex.expression(plate.low), r"\ldots", tex.expression(plate.high))
+
+    return [rf"\quad({symbol(plate.index)} = {', '.join(map(str, values(plate)))})" for plate in plates]
 
 
 def _listed(items: Sequence[str], opening: str = "", closing: str = "") -> list[str]:
@@ -79,7 +81,9 @@ def _variable_lines(variable: Variable, tex: Typesetter) -> Iterator[Line]:
             yield Line(name, r"\sim", [*prior_pieces(law, tex), *ranges])
         case Rivals(priors):
             for count, prior in enumerate(priors):
-                yield Line(rf"\text{{vs}}\quad {name}" if count else name, r"\sim", [*prior_pieces(prior, tex), *ranges])
+                yield Line(
+                    rf"\text{{vs}}\quad {name}" if count else name, r"\sim", [*prior_pieces(prior, tex), *ranges]
+                )
         case Kernel(expression, joint) if not joint or variable.name == _holder(joint, tex):
             subject = [_indexed(each, variable.plates) for each in joint] or [name]
             yield Line(tex.conditional("p", subject), r"\propto", [tex.expression(expression), *ranges])
@@ -107,7 +111,7 @@ def _value_line(name: str, value: Fraction | float | Series, tex: Typesetter) ->
         return Line(symbol(name), "=", [tex.expression(Number(value))])
     if not isinstance(value, Series):
         return Line(symbol(name), tex.relation(value), [tex.number(value)])
-    variable = tex.model.variables.get(name)
+    variable = None if tex.counts(name) else tex.model.variables.get(name)
     count = len(value) if len(value) <= _MOST_ITEMS else _ITEMS_KEPT
     if value.exact is None and value.source is None and value.labels is None:
         relation, items = r"\approx", [tex.number(each) for each in value.floats[:count].tolist()]

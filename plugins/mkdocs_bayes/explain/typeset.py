@@ -33,6 +33,7 @@ _LETTERS = {letter: f"{{\\{word}}}" for word, letter in GREEK.items()} | {
 }
 _ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde", "\u0307": "dot"}
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "¬": r"\neg ", "and": r"\wedge", "or": r"\vee"}
+_LONE_FRACTION = re.compile(r"(^|[<>=] |\\[lg]e )\\frac\{(\d+)\}\{(\d+)\}(?=$| [<>=]| \\[lg]e )")
 _SHORT_FAMILIES = {"Normal": "N", "Binomial": "Bin"}
 _SQUARED_FAMILIES = ("Normal", "HalfNormal", "LogNormal")
 
@@ -71,6 +72,11 @@ def fraction(value: Fraction) -> str:
     if value.denominator == 1:
         return str(value)
     return f"{'-' * (value < 0)}\\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+
+
+def _flattened(tex: str) -> str:
+    """Inside P(…), a fraction that stands alone reads better on one line: θ > 1/2."""
+    return _LONE_FRACTION.sub(r"\1\2/\3", tex)
 
 
 class Typesetter(Speller):
@@ -142,13 +148,23 @@ class Typesetter(Speller):
             return symbol(lower)
         return None
 
+    def counts(self, name: str) -> bool:
+        """Whether this is a Bernoulli trial under a parameter, whose outcomes formulas add up as 1 and 0."""
+        variable = self.model.variables.get(name)
+        if variable is None or not isinstance(variable.law, Distribution) or variable.law.family != "Bernoulli":
+            return False
+        domains = (self.model.variables[parent].domain for parent in variable.parents)
+        return not all(isinstance(domain, States) and domain.yes_no for domain in domains)
+
     def assignment(self, name: str, value: Expr | Series) -> str:
         """A variable at one value, as it stands inside P(…)."""
         if isinstance(value, Series):
             return symbol(name)
+        if isinstance(value, State) and self.counts(name):
+            return f"{symbol(name)}{{=}}{value.number}"
         if isinstance(value, State) and (short := self.shorthand(name)):
             return short if value.number else rf"\neg {short}"
-        return f"{symbol(name)}{{=}}{self.expression(value)}"
+        return f"{symbol(name)}{{=}}{_flattened(self.expression(value))}"
 
     def term(self, term: q.Term) -> str:
         match term:
@@ -158,7 +174,7 @@ class Typesetter(Speller):
                 return self.assignment(name, value)
             case q.Do(setting):
                 return rf"\mathrm{{do}}({self.term(setting)})"
-        return self.expression(term.condition)
+        return _flattened(self.expression(term.condition))
 
     def terms(self, terms: q.Terms) -> list[str]:
         """A long run of observations keeps its ends."""
@@ -201,7 +217,7 @@ class Typesetter(Speller):
         """Shows how each argument is read: N(0, 4²), Gamma(3, rate 5)."""
         arguments = law.arguments if isinstance(law, Distribution) else law.parameters
         shown = ", ".join(self._argument(law.family, name, value) for name, value in arguments)
-        return rf"\mathrm{{{_SHORT_FAMILIES.get(law.family, law.family)}}}" + (f"({shown})" if shown else "")
+        return rf"\mathrm{{{_SHORT_FAMILIES.get(law.family, law.family)}}}" + (self.bracket(shown) if shown else "")
 
     def _argument(self, family: str, name: str, value: Real | Expr | tuple[Real, ...]) -> str:
         if isinstance(value, tuple):
