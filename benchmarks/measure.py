@@ -14,7 +14,7 @@ import bayes_core
 import mkdocs_bayes
 
 # Idle BLAS threads spin, which would add CPU time for each core of the machine. Every side gets the same setting.
-ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NO_MKDOCS_2_WARNING": "1"}
 
 
 class Cost(NamedTuple):

@@ -46,6 +46,8 @@ def _inline(svg: str) -> str:
 
 
 def _plot(figure: Figure) -> str:
+    # Room for the axis label, set by hand: matplotlib's automatic layout would draw each figure twice.
+    figure.subplots_adjust(bottom=0.5 / figure.get_figheight())
     figure.savefig(svg := io.StringIO(), format="svg")
     return _inline(svg.getvalue())
 

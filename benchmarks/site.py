@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import gzip
 import re
-import signal
 import socket
 import subprocess
 import sys
@@ -64,11 +63,13 @@ def serving(folder: Path) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "mkdocs", "serve", "--quiet", "--dev-addr", f"127.0.0.1:{port}"]
-    with subprocess.Popen(command, cwd=folder, env=ENVIRONMENT) as process:
+    # A server that is terminated leaves its temporary files behind.
+    environment = ENVIRONMENT | {"TMPDIR": str(folder)}
+    with subprocess.Popen(command, cwd=folder, env=environment) as process:
         try:
             yield Server(folder, port, process.pid)
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
 
 
 def cold_builds(sites: dict[Kind, Path]) -> dict[Kind, float]:

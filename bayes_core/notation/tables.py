@@ -14,6 +14,7 @@ from bayes_core.errors import LimitError, ModelError, NotationError, Place, at
 from bayes_core.evaluation import evaluate_scalar
 from bayes_core.expressions import Binary, Compare, Expr, Name, Not, Number, State, names_in, number
 from bayes_core.model import States, Table
+from bayes_core.notation.layers import require_same_states
 from bayes_core.notation.resolve import Resolver
 from bayes_core.notation.statements import variable_in
 from bayes_core.notation.states import state_of
@@ -34,13 +35,12 @@ def read_table(child: str, lines: Sequence[TableLine | FileNode], names: Vocabul
     parents = _parents(top, names)
     table = _Assembly(child, parents, names, top.place)
     if isinstance(top, FileNode):
-        for name, size in zip((*parents, child), top.table.cells.shape, strict=True):
-            if len(table.states(name).states) != size:
-                raise ModelError(f"the states of {name} no longer fit the table of {child}", place=top.place)
+        require_same_states(top, (child, *parents), names.restated)
         return parents, top.table
     rows: dict[Setting, list[Cell]] = {}
     for layer in layers:
         if layer[0] is top or set(_parents(layer[0], names)) == set(parents):
+            require_same_states(layer[0], (child, *parents), names.restated)
             rows = table.rows_of(layer) | rows
         if len(rows) == table.row_count:
             break
@@ -212,7 +212,10 @@ class _Assembly:
         if len(values) != len(states):
             hint = f"To give it other states than yes and no, write {self.child} in {{…}}." if self.own.yes_no else None
             if len(values) == 1:
-                hint = f"For a prior by formula, write P({self.child}) ∝ {spell(values[0])}."
+                hint = (
+                    f"For one state, write P({self.child}={states[-1].label}) = {spell(values[0])}. "
+                    f"For a prior by formula, write P({self.child}) ∝ {spell(values[0])}."
+                )
             cause = (
                 f"{self.child} has {len(states)} states, but this row has {len(values)} number{'s' * (len(values) > 1)}"
             )
@@ -245,6 +248,8 @@ class _Assembly:
         if len(numbers) < len(ordered):
             return ordered
         total = sum(numbers, Fraction(0))
+        if isinstance(total, Fraction) and total == 1:
+            return ordered
         if not -SUM_TOLERANCE <= total - 1 <= SUM_TOLERANCE:
             hint = "Write thirds and the like as fractions: 1/3." if 0.989 < total < 1.011 else None
             raise ModelError(f"the row {self._called(row)} sums to {rounded(total, 7)}, not 1", hint=hint)

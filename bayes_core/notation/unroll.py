@@ -36,6 +36,8 @@ def at_indices(expression: Expr, values: Mapping[str, int], constants: Mapping[s
 
 
 def size_of(plates: Sequence[Plate]) -> int | None:
+    if not plates:
+        return 1
     spans = [plate.span for plate in plates]
     return None if None in spans else math.prod(len(span or ()) for span in spans)
 
@@ -51,6 +53,11 @@ def require_unrollable(count: int) -> None:
         raise LimitError(
             f"written out, the plates make {count:,} variables; the limit is {limits.UNROLLED_VARIABLES:,}"
         )
+
+
+def require_few_parts(count: int) -> None:
+    if count > limits.UNROLLED_PARTS:
+        raise LimitError(f"written out, the lines hold more than {limits.UNROLLED_PARTS:,} names, numbers and signs")
 
 
 def items_of(series: Series, domain: Domain | None) -> list[Expr]:

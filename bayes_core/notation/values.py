@@ -24,7 +24,7 @@ from bayes_core.series import Series
 from bayes_core.spelling import spell
 
 Listed = Sequence[Expr] | Column | Series
-_LARGEST = 1e300
+_LARGEST = 10**300
 
 
 def in_dependency_order(assignments: Mapping[str, Assignment]) -> list[str]:
@@ -43,6 +43,7 @@ def in_dependency_order(assignments: Mapping[str, Assignment]) -> list[str]:
 
 def define_constants(assignments: Mapping[str, Assignment], names: Vocabulary) -> None:
     """Takes those assignments that need nothing but numbers and other constants."""
+    lengths: list[int] = []
     for name in in_dependency_order(assignments):
         line = assignments[name]
         if name in names.constants or line.loops:
@@ -51,6 +52,11 @@ def define_constants(assignments: Mapping[str, Assignment], names: Vocabulary) -
             if _is_column(line) or all(_is_constant(each, names) for each in names_in(*line.values)):
                 listed = listed_values(line, names)
                 names.constants[name] = _finite(line.values[0], names) if listed is None else numbers(listed, names)
+                lengths += [] if listed is None else [len(listed)]
+                if len(lengths) > limits.LISTS or sum(lengths) > limits.PLATE_LENGTH:
+                    raise LimitError(
+                        f"a block has at most {limits.LISTS} lists, of {limits.PLATE_LENGTH:,} values in all"
+                    )
 
 
 def _is_constant(name: str, names: Vocabulary) -> bool:

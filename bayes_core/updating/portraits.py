@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -122,11 +122,16 @@ class Portrait(Step):
 
     def log_likelihood(self, points: Floats) -> Floats:
         """Only where the quantity is the one unknown."""
+        assert isinstance(self.quantity, Name)
+        scope = self._known | {self.quantity.name: points}
+        logs = sum((chance.log(scope) for chance in self._chances), np.zeros(points.shape))
+        return np.where(logs < np.inf, logs, -np.inf)
+
+    @cached_property
+    def _known(self) -> dict[str, Any]:
         part = self.posterior.part_with(self.quantity)
         assert part is not None
-        scope = scope_of(part.setting.model) | {part.setting.unknowns[0]: points}
-        logs = sum(chance.log(scope) for chance in self._chances)
-        return np.broadcast_to(np.where(logs < np.inf, logs, -np.inf), points.shape)
+        return scope_of(part.setting.model)
 
     @property
     def ingredients(self) -> list[Portrait]:

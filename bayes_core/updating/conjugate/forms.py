@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 from bayes_core.evaluation import Scalar
@@ -15,7 +15,7 @@ from bayes_core.updating.linear import ONE, Linear
 _UNIT = Number(ONE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Form:
     """A quantity in symbols. Arithmetic takes numbers too, and gives a number once no symbol is left."""
 
@@ -77,7 +77,7 @@ class Form:
         found = {multiple.denominator if isinstance(multiple, Fraction) else 1 for multiple in multiples}
         return found.pop() if len(found) == 1 else 1
 
-    @property
+    @cached_property
     def expression(self) -> Expr:
         if len(self.linear.terms) == 1 and not self.linear.offset and self.linear.terms[0][1] is ONE:
             return self.linear.terms[0][0]

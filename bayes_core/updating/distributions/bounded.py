@@ -15,6 +15,7 @@ from bayes_core.evaluation import Scalar, exact_root
 from bayes_core.updating.distributions.base import FINITE, ONE, POSITIVE, ZERO, Density, Parameter, shown
 from bayes_core.updating.distributions.special import (
     Floats,
+    anywhere,
     floats,
     is_affordable,
     is_whole,
@@ -78,7 +79,7 @@ class Uniform(Density):
 
     def check_parameters(self) -> None:
         super().check_parameters()
-        if np.any(self.low >= self.high):
+        if anywhere(self.low >= self.high):
             low, high = (shown(end) if np.ndim(end) == 0 else "…" for end in self.support)
             raise ModelError(f"Uniform({low}, {high}) has no values", hint="The lower end comes first.")
 

@@ -40,6 +40,11 @@ def floats(value: Any) -> Floats:
         raise LimitError("a number here is too large to compute with", hint="Keep numbers below 1e308.") from None
 
 
+def anywhere(condition: Any) -> bool:
+    """np.any, which is slow on the single values that most callers have."""
+    return bool(condition.any() if isinstance(condition, np.ndarray) else condition)
+
+
 def log_gamma(x: Floats) -> Floats:
     if isinstance(x, np.ndarray) or not 0 < x < 1e300:
         return scipy_special().gammaln(x)
@@ -64,7 +69,7 @@ def log_rising(start: Floats, length: Floats) -> Floats:
     end = start + length
     with np.errstate(all="ignore"):
         plain = log_gamma(end) - log_gamma(start)
-        if not np.any(start > _LARGE):
+        if not anywhere(start > _LARGE):
             return plain
         stirling = (start - 0.5) * np.log1p(length / start) + length * (np.log(end) - 1)
         stirling += _stirling_error(end) - _stirling_error(start)
@@ -79,7 +84,7 @@ def log_beta(a: Floats, b: Floats) -> Floats:
 def log_poisson_term(k: Floats, mean: Floats) -> Floats:
     """ln(mean^k e^-mean / Γ(k + 1)) for any k > -1, by Loader's saddle-point form where k is large."""
     plain = times_log(k, np.log(mean)) - mean - log_gamma(k + 1)
-    if not np.any(k > _LARGE):
+    if not anywhere(k > _LARGE):
         return plain
     excess = (mean - k) / k
     log_ratio = np.where(excess > -0.5, np.log1p(excess), np.log(mean) - np.log(k))
@@ -92,7 +97,7 @@ def log_binomial_term(k: Floats, m: Floats, p: Floats) -> Floats:
     n = k + m
     coefficient = log_gamma(n + 1) - log_gamma(k + 1) - log_gamma(m + 1)
     plain = coefficient + times_log(k, np.log(p)) + times_log(m, np.log1p(-p))
-    if not np.any(n > _LARGE):
+    if not anywhere(n > _LARGE):
         return plain
     saddle = log_poisson_term(k, n * p) + log_poisson_term(m, n * (1 - p)) - log_poisson_term(n, n)
     return np.where(n > _LARGE, saddle, plain)[()]
@@ -101,7 +106,7 @@ def log_binomial_term(k: Floats, m: Floats, p: Floats) -> Floats:
 def log_beta_density(x: Floats, a: Floats, b: Floats) -> Floats:
     plain = times_log(a - 1, np.log(x)) + times_log(b - 1, np.log1p(-x)) - log_beta(a, b)
     large = np.minimum(a, b) > _LARGE
-    if not np.any(large):
+    if not anywhere(large):
         return plain
     return np.where(large, np.log(a + b - 1) + log_binomial_term(a - 1, b - 1, x), plain)[()]
 

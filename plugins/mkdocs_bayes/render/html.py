@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, cycle
-from string import ascii_lowercase
 
 from markupsafe import Markup
 
@@ -19,7 +17,7 @@ from mkdocs_bayes.render.frames import controls_html, frames_html, initial_frame
 from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, concatenated, element
 from mkdocs_bayes.render.plot import plot_html
 from mkdocs_bayes.render.table import table_html
-from mkdocs_bayes.render.wording import Wording
+from mkdocs_bayes.render.wording import Wording, step_labels
 
 
 class HtmlRenderer:
@@ -39,22 +37,21 @@ class HtmlRenderer:
         attributes = {"class": "bayes", "lang": catalogues[0].language if len(catalogues) == 1 else None}
         title = self._line("p", "bayes-title", document.title)
         if not document.frames:
-            return element("div", attributes, title, self._sections(document.sections))
-        frames = [self._sections(frame) for frame in steadied(document.frames)]
+            return element("div", attributes, title, *self._sections(document.sections))
+        frames = [concatenated(self._sections(frame)) for frame in steadied(document.frames)]
         controls = controls_html(document.controls, self._prefix, self._wording)
         shown = element("div", {"class": "bayes-frame"}, frames[initial_frame(document.controls)])
         return element("div", attributes, title, controls, shown, frames_html(frames, self._prefix))
 
-    def _sections(self, sections: Iterable[d.Section]) -> Markup:
+    def _sections(self, sections: Iterable[d.Section]) -> list[Markup]:
         self._section = self._step = self._figure = 0
-        return concatenated(map(self._section_html, sections))
+        return list(map(self._section_html, sections))
 
-    def blocks(self, blocks: Sequence[d.Block]) -> Markup:
-        """The outermost steps are numbered. Those within them or folded among them are lettered, and leave no gap."""
+    def _blocks(self, blocks: Sequence[d.Block]) -> list[Markup]:
         outer = self._labels
         if any(isinstance(block, d.Step) for block in blocks):
-            self._labels = map(str, count(1)) if outer is None else cycle(ascii_lowercase)
-        html = concatenated(map(self._block, blocks))
+            self._labels = step_labels(outermost=outer is None)
+        html = list(map(self._block, blocks))
         self._labels = outer
         return html
 
@@ -66,8 +63,8 @@ class HtmlRenderer:
         if section.heading is not None:
             self._step = 0
         heading = self._line("p", "bayes-question", section.heading)
-        body = self.blocks(section.body)
-        return element("div", {"class": "bayes-section"}, heading, body) if heading or body else Markup()
+        body = self._blocks(section.body)
+        return element("div", {"class": "bayes-section"}, heading, *body) if heading or any(body) else Markup()
 
     def _block(self, block: d.Block) -> Markup:
         match block:
@@ -85,9 +82,10 @@ class HtmlRenderer:
                 return element("div", {"class": "bayes-row"}, *(element("div", {}, self._block(i)) for i in items))
             case d.Details(summary, body, kind, is_open):
                 attributes: Attributes = {"class": f"bayes-fold bayes-{kind}", "open": is_open}
-                return element("details", attributes, element("summary", {}, self.inline(summary)), self.blocks(body))
+                heading = element("summary", {}, self.inline(summary))
+                return element("details", attributes, heading, *self._blocks(body))
             case d.Notice(kind, body):
-                return element("div", {"class": f"bayes-notice bayes-{kind}"}, self.blocks(body))
+                return element("div", {"class": f"bayes-notice bayes-{kind}"}, *self._blocks(body))
             case d.Source(text):
                 return _source(text)
 
@@ -98,7 +96,8 @@ class HtmlRenderer:
         focus = json.dumps(marks, ensure_ascii=False, separators=(",", ":")) if marks else None
         link = element("a", {"href": f"#{anchor}"}, next(self._labels) if self._labels else str(self._step))
         title = element("p", {"class": "bayes-step-title"}, link, " ", self.inline(step.title))
-        return element("div", {"class": "bayes-step", "id": anchor, "data-focus": focus}, title, self.blocks(step.body))
+        attributes = {"class": "bayes-step", "id": anchor, "data-focus": focus}
+        return element("div", attributes, title, *self._blocks(step.body))
 
     def _figure_html(self, figure: d.Figure) -> Markup:
         match figure.drawing:

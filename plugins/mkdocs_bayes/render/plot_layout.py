@@ -18,7 +18,7 @@ SERIES = 8
 _HEADROOM = 1.08
 _AXIS_POINTS = 65
 _FOCUS_POINTS = 97
-_TAIL_STEPS = np.array([0.02, 0.05, 0.1, 0.2, 0.4, 1, 4])
+_TAIL_STEPS = (0.02, 0.05, 0.1, 0.2, 0.4, 1, 4)
 _MOST_COLUMNS = 110
 _BINS = 240
 _BARELY_VISIBLE = 0.03
@@ -100,7 +100,9 @@ def _points(mark: Curve | Columns, x: _Scale) -> Points:
 def _x_scale(plot: Plot, columns: Sequence[Columns]) -> tuple[_Scale, float]:
     """The axis, with room for the outermost columns, and the distance from one column to the next."""
     low, high = spread(plot.x.low, plot.x.high)
-    positions = np.unique(np.concatenate([mark.positions for mark in columns])) if columns else np.empty(0)
+    if not columns:
+        return _Scale(low, high), 0
+    positions = np.unique(np.concatenate([mark.positions for mark in columns]))
     shown = positions[(positions >= low) & (positions <= high)]
     if not len(shown):
         return _Scale(low, high), 0
@@ -118,6 +120,11 @@ def _focus(curve: Curve, x: _Scale) -> tuple[float, float]:
     return (low, high) if low < high else (x.low, x.high)
 
 
+def _evenly(low: float, high: float, points: int) -> list[float]:
+    step = (high - low) / (points - 1)
+    return [*[low + step * number for number in range(points - 1)], high]
+
+
 def _sampled(curve: Curve, x: _Scale) -> Points:
     """Even steps, closer in the focus, and closer again where the height jumps."""
 
@@ -127,20 +134,21 @@ def _sampled(curve: Curve, x: _Scale) -> Points:
         return np.where(np.isnan(values), 0.0, values)
 
     low, high = _focus(curve, x)
-    wide = np.linspace(x.low, x.high, _AXIS_POINTS)
+    wide = [at for at in _evenly(x.low, x.high, _AXIS_POINTS) if not low <= at <= high]
     # Densities have their poles at 0 and 1.
     landmarks = [at for at in (0, 1, *(end for part in curve.shaded for end in part)) if x.low < at < x.high]
-    tails = np.concatenate([low - (high - low) * _TAIL_STEPS, high + (high - low) * _TAIL_STEPS])
-    outside = np.concatenate([wide[(wide < low) | (wide > high)], tails[(tails > x.low) & (tails < x.high)]])
-    xs = np.unique(np.concatenate([outside, np.linspace(low, high, _FOCUS_POINTS), landmarks]))
+    beyond = [(high - low) * step for step in _TAIL_STEPS]
+    tails = [at for gap in beyond for at in (low - gap, high + gap) if x.low < at < x.high]
+    xs = np.array(sorted({*wide, *tails, *_evenly(low, high, _FOCUS_POINTS), *landmarks}), dtype=float)
     ys = heights(xs)
     for _ in range(2):
         peak = _peak(curve, x, xs, ys)
-        jumps = np.flatnonzero(np.abs(np.diff(np.minimum(ys, 1.5 * peak))) > 0.1 * peak)
-        if not len(jumps):
+        capped = np.minimum(ys, 1.5 * peak)
+        steep = np.abs(capped[1:] - capped[:-1]) > 0.1 * peak
+        if not steep.any():
             break
         # A steep flank may hide the summit in the step beside it.
-        jumps = np.unique(np.clip(np.concatenate([jumps - 1, jumps, jumps + 1]), 0, len(xs) - 2))
+        jumps = np.flatnonzero(np.convolve(steep, [1, 1, 1])[1:-1])
         extra = np.linspace(xs[jumps], xs[jumps + 1], 7)[1:-1].ravel()
         xs, order = np.unique(np.concatenate([xs, extra]), return_index=True)
         ys = np.concatenate([ys, heights(extra)])[order]
