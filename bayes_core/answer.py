@@ -1,4 +1,4 @@
-"""An answer and the steps that led to it. The answer is read from the last step, so the two cannot disagree."""
+"""An answer and its working. It has no value of its own, only that of its final step."""
 
 from __future__ import annotations
 

@@ -74,11 +74,11 @@ def _working(problem: Problem, answer: Answer, shown: set[Hashable]) -> Working:
     model = unrolled(problem.model) if fixes_a_member(problem.model, query) else problem.model
     tex = Typesetter(model, problem.options)
     working = explain_all(answer.steps, Context(model, problem.options, tex, query, shown))
-    remarks = list(working.remarks)
+    notices = list(working.notices)
     if left_out := _left_out(model, query):
         names: list[Inline] = [Math(symbol(name)) for name in left_out[:_MOST_NAMES]]
-        remarks.append(Paragraph(say("block.left_out", names=listed(names + ["…"] * (len(left_out) > _MOST_NAMES)))))
-    return replace(working, result=working.result or headline(query, answer.result, tex), remarks=remarks)
+        notices.append(Paragraph(say("block.left_out", names=listed(names + ["…"] * (len(left_out) > _MOST_NAMES)))))
+    return replace(working, result=working.result or headline(query, answer.result, tex), notices=notices)
 
 
 def _left_out(model: Model, query: q.Query) -> list[str]:
@@ -129,16 +129,18 @@ def _is_worth_drawing(problem: Problem) -> bool:
 
 
 def _question(answer: Answer, working: Working, parts: Sequence[Part], tex: Typesetter) -> Section:
-    body = list(working.notices)
+    body: list[Block] = []
     if "graph" in parts:
         body += working.graph
     if "steps" in parts:
         body += working.steps
     if "answer" in parts:
         body += [Notice("result", working.result)] if working.result else []
+    body += working.notices
+    if "answer" in parts:
         body += [*working.remarks, *working.summary]
     if "plot" in parts:
-        body += [*working.plot, *(working.remarks if working.plot and "answer" not in parts else ())]
+        body += working.plot
     if "exercise" in parts:
         body = [Details(say("block.solution"), body, kind="solution")]
     heading = Math(tex.query(answer.question.query))

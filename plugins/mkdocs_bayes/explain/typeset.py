@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -34,6 +34,7 @@ _LETTERS = {letter: f"{{\\{word}}}" for word, letter in GREEK.items()} | {
 _ACCENTS = {"\u0304": "bar", "\u0305": "bar", "\u0302": "hat", "\u0303": "tilde", "\u0307": "dot"}
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "¬": r"\neg ", "and": r"\wedge", "or": r"\vee"}
 _LONE_FRACTION = re.compile(r"(^|[<>=] |\\[lg]e )\\frac\{(\d+)\}\{(\d+)\}(?=$| [<>=]| \\[lg]e )")
+_FEWEST_GATHERED = 4
 _SHORT_FAMILIES = {"Normal": "N", "Binomial": "Bin"}
 _SQUARED_FAMILIES = ("Normal", "HalfNormal", "LogNormal")
 
@@ -178,10 +179,20 @@ class Typesetter(Speller):
 
     def terms(self, terms: q.Terms) -> list[str]:
         """A long run of observations keeps its ends."""
-        items = terms.items
+        items = self._gathered(terms.items)
         if len(items) > 8:
             return [*map(self.term, items[:3]), r"\ldots", self.term(items[-1])]
         return [self.term(term) for term in items]
+
+    def _gathered(self, items: Sequence[q.Term]) -> Sequence[q.Term]:
+        """`y` for all the data of a long plate that was written out."""
+        data = self.model.data
+        for base, members in self.model.members.items():
+            if _FEWEST_GATHERED <= len(members) <= len(items) and all(member in data for member in members):
+                whole = {q.Fixed(member, data[member].value) for member in members}
+                if whole.issubset(items):
+                    items = list(dict.fromkeys(q.Free(base) if item in whole else item for item in items))
+        return items
 
     def conditional(self, function: str, subject: Iterable[str], given: Iterable[str] = ()) -> str:
         """`P(a, b | c)`, from parts that are TeX already."""

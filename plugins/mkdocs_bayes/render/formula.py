@@ -15,6 +15,8 @@ from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_elements, mathml,
 from mkdocs_bayes.render.wording import Wording
 
 _ENDS_OPEN = re.compile(r"(?<!\\)[,(\[](?:\s|\\[,; ])*$")
+_LIMITS = re.compile(r"\\(?:sum|max)_")
+_STRUT = '<mspace depth="1.45em"></mspace>'
 
 
 class SetLine(NamedTuple):
@@ -66,6 +68,8 @@ def _sides(left: str, relation: str, *pieces: str | Piece) -> SetLine:
 def _right_side(relation: str, *pieces: str | Piece) -> tuple[str, ...]:
     runs: list[str] = []
     follows_term = False
+    # Each underlined piece is made as deep as a sum's limits, so that the line under them is level.
+    is_deep = any(isinstance(each, Piece) and each.underlined and _LIMITS.search(each.tex) for each in pieces)
     for piece in pieces:
         tex = piece if isinstance(piece, str) else piece.tex
         # The empty group keeps a leading plus or minus an operator.
@@ -74,7 +78,8 @@ def _right_side(relation: str, *pieces: str | Piece) -> tuple[str, ...]:
         parts = wrapped(content)
         if isinstance(piece, Piece) and (piece.underlined or piece.mark):
             attributes = {"class": "bayes-underlined" * piece.underlined, "data-mark": piece.mark}
-            parts = tuple(element("mrow", attributes, Markup(part)) for part in parts)
+            strut = _STRUT * (is_deep and piece.underlined)
+            parts = tuple(element("mrow", attributes, Markup(part + strut)) for part in parts)
         runs.extend(parts)
     if relation:
         runs[:1] = ["".join([mathml(f"{{}}{relation}{{}}", True).replace("<mrow></mrow>", ""), *runs[:1]])]

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 from bayes_core.expressions import Expr, Number, rewrite
 from bayes_core.model import Distribution, Interval, Kernel, Mixture, Plate, Variable
-from bayes_core.questions import Conditional, Fixed, Free, Terms
 from bayes_core.rounding import Real
 from bayes_core.spelling import PRODUCT
 from bayes_core.updating.collapse.reduced import is_renormalised
@@ -41,15 +40,6 @@ def gathered(names: Sequence[str], context: Context) -> list[str]:
         each: base for base, members in context.model.members.items() if present.issuperset(members) for each in members
     }
     return list(dict.fromkeys(whole.get(name, name) for name in names))
-
-
-def data_given(context: Context) -> list[str]:
-    if not isinstance(context.query, Conditional):
-        return []
-    given = context.query.given
-    fixed = {term.name: term for term in given.fixed}
-    terms = (fixed.get(name, Free(name)) for name in gathered(list(fixed), context))
-    return context.tex.terms(Terms((*terms, *(term for term in given.items if not isinstance(term, Fixed)))))
 
 
 def integral(names: Sequence[str], *integrand: str) -> list[str]:

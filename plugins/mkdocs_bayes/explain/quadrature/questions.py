@@ -5,13 +5,14 @@ from __future__ import annotations
 from bayes_core.spelling import PRODUCT
 from bayes_core.updating.quadrature.steps import Averaged, Marginalised
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Step, say
+from mkdocs_bayes.explain.beliefs.writing import given_of
 from mkdocs_bayes.explain.quadrature import formulas as f
 from mkdocs_bayes.explain.working import Context, Working, explain
 
 
 @explain.register
 def _averaged(step: Averaged, context: Context) -> Working:
-    tex, given, unknowns = context.tex, f.data_given(context), f.listed_names(step.unknowns)
+    tex, given, unknowns = context.tex, given_of(context), f.listed_names(step.unknowns)
     subject, posterior = tex.expression(step.subject), f.density(unknowns, given, context)
     opening: list[Block] = []
     if step.normal is not None:
@@ -50,7 +51,7 @@ def _averaged(step: Averaged, context: Context) -> Working:
 
 @explain.register
 def _marginalised(step: Marginalised, context: Context) -> Working:
-    tex, given = context.tex, f.data_given(context)
+    tex, given = context.tex, given_of(context)
     if not context.first_time((step, *given)):
         return Working()
     subject, others = tex.expression(step.quantity), f.listed_names(step.others)
