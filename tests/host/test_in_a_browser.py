@@ -1,39 +1,29 @@
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
 
 from host.sites import build, fence
+from serving import served
 
 PROSE = "/// ko\n## 도둑\n지진이 났다\n///\n/// en\n## Burglar\nAn earthquake\n///\n"
 PAGES = {"index.md": "# 홈 // Home\n", "lesson.md": f"# 경보 // Alarm\n\n{PROSE}{fence()}"}
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def visit(tmp_path, browser):
     """Builds a site under /site/, and opens it for a reader of English."""
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=tmp_path))
-    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-    address = f"http://127.0.0.1:{server.server_port}/site/"
-    context = browser.new_context(locale="en-GB", viewport={"width": 1400, "height": 900})
-    context.route(lambda url: not url.startswith(address), lambda route: route.abort())
+    with (
+        served(tmp_path) as root,
+        browser.new_context(locale="en-GB", viewport={"width": 1400, "height": 900}) as context,
+    ):
+        address = root + "site/"
+        context.route(lambda url: not url.startswith(address), lambda route: route.abort())
 
-    def opened(path="", **config):
-        build(tmp_path, PAGES, site_name="강의 // Notes", site_url=address, plugins=["search", "bayes"], **config)
-        page = context.new_page()
-        page.goto(address + path, wait_until="networkidle")
-        return page
+        def opened(path="", **config):
+            build(tmp_path, PAGES, site_name="강의 // Notes", site_url=address, plugins=["search", "bayes"], **config)
+            page = context.new_page()
+            page.goto(address + path, wait_until="networkidle")
+            return page
 
-    yield opened
-    context.close()
-    server.shutdown()
-    server.server_close()
+        yield opened
 
 
 def test_the_language_holds_through_instant_navigation(visit):

@@ -16,7 +16,7 @@ from mkdocs_bayes.render.wording import Wording
 
 _ENDS_OPEN = re.compile(r"(?<!\\)[,(\[](?:\s|\\[,; ])*$")
 _LIMITS = re.compile(r"\\(?:sum|max)_")
-_STRUT = '<mspace depth="1.45em"></mspace>'
+_STRUT = '<mspace depth="1.3em"></mspace>'
 
 
 class SetLine(NamedTuple):
