@@ -9,10 +9,11 @@ from fractions import Fraction
 from bayes_core.answer import NamedDistribution, Result, Span
 from bayes_core.errors import CheckError, NotationError
 from bayes_core.evaluation import Scope, evaluate_scalar
-from bayes_core.expressions import Binary, Compare, Expr, Infinity, Name, Negate, Number, Vector, names_in
-from bayes_core.model import Model
+from bayes_core.expressions import Binary, Compare, Expr, Infinity, Name, Negate, Not, Number, Vector, names_in
+from bayes_core.model import Model, States
 from bayes_core.names import canonical
 from bayes_core.notation.laws import distribution_of
+from bayes_core.notation.states import state_of
 from bayes_core.notation.syntax import Apply, Form
 from bayes_core.questions import Check
 from bayes_core.report import result_text
@@ -125,15 +126,24 @@ class _Comparison:
 
     def _table(self, expected: Expr, result: Mapping[str, Result]) -> bool:
         items = expected.items if isinstance(expected, Form) else (expected,)
-        pairs = [item.operands for item in items if isinstance(item, Compare) and item.operators == ("=",)]
-        if len(pairs) == len(items):
-            by_name = {canonical(key): value for key, value in result.items()}
+        keys = {canonical(key): key for key in result} | {key: key for key in result}
+        pairs = [pair for item in items if (pair := _entry(item, keys))]
+        if pairs and len(pairs) == len(items):
             return all(
-                (key := canonical(spell(name))) in by_name and self.holds(value, by_name[key]) for name, value in pairs
+                self._entry_holds(keys.get(spell(name)) or keys.get(canonical(spell(name))), value, result)
+                for name, value in pairs
             )
         if len(items) != len(result):
             raise self._misfit(f"a list with a value for each of {', '.join(list(result)[:8])}")
         return all(map(self.holds, items, result.values()))
+
+    def _entry_holds(self, key: str | None, expected: Expr, result: Mapping[str, Result]) -> bool:
+        if key is None:
+            raise self._misfit(f"values for {', '.join(list(result)[:8])}")
+        variable = self.model.variables.get(key)
+        if isinstance(result[key], str) and variable and isinstance(variable.domain, States):
+            return state_of(key, variable.domain, expected).label == result[key]
+        return self.holds(expected, result[key])
 
     def _list(self, expected: Expr, result: Sequence[Result]) -> bool:
         if not isinstance(expected, Form):
@@ -147,6 +157,18 @@ class _Comparison:
         if isinstance(result, Span) or not all(isinstance(each, str | list) for each in result):
             return all(map(self.holds, items, result))
         return all(any(self.holds(item, each) for item in items) for each in result)
+
+
+def _entry(item: Expr, keys: Mapping[str, str]) -> tuple[Expr, Expr] | None:
+    """`A = value`, or `A` and `¬A` for a yes/no variable."""
+    match item:
+        case Compare((name, value), ("=",)):
+            return name, value
+        case Not(Name() as name):
+            return name, Name("false")
+        case Name(key) if key in keys:
+            return item, Name("true")
+    return None
 
 
 def _is_infinite(node: Expr) -> bool:

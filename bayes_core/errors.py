@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
+from bayes_core import limits
+
 _LONGEST_QUOTE = 160
 
 
@@ -102,6 +104,8 @@ def noting(errors: list[BayesError], place: Place) -> Iterator[None]:
     except BayesError as error:
         if not any((error.place, error.cause) == (other.place, other.cause) for other in errors):
             errors.append(error)
+        if len(errors) >= limits.REPORTED_ERRORS:
+            raise_all(errors)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:

@@ -5,25 +5,35 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from numpy.typing import NDArray
 
 from bayes_core.errors import Place
 from bayes_core.expressions import Expr, Number, State
+from bayes_core.names import canonical
 from bayes_core.series import Series
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class States:
     """A finite list of states. For a yes/no variable they have the numbers 1 and 0."""
 
     states: tuple[State, ...]
     yes_no: bool = False
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         return tuple(state.label for state in self.states)
+
+    @cached_property
+    def called(self) -> dict[str | Fraction | None, State]:
+        """Each state by its label, by the usual spelling of its label, and by its number."""
+        found: dict[str | Fraction | None, State] = {}
+        for state in reversed(self.states):
+            found |= {canonical(state.label): state, state.number: state}
+        return found | dict(zip(self.labels, self.states, strict=True))
 
     def truth(self, holds: bool) -> State:
         return next(state for state in self.states if state.number == holds)

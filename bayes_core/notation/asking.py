@@ -46,8 +46,11 @@ class QuestionReader:
             case Apply():
                 return self._applied(node)
             case Name(word):
-                hint = f"To ask about it, write P({spell(node)})." if self.names.knows(word) else None
-                raise NotationError(f"{spell(node)} is not a statement", hint=hint or did_you_mean(word, _QUESTIONS))
+                hint = (
+                    f"To ask about it, write P({spell(node)}). To bring it in, write {spell(node)} in {{true, false}}."
+                )
+                hint = "Did you mean factorize?" if word.lower().startswith("fact") else hint
+                raise NotationError(f"{spell(node)} is not a statement", hint=hint)
         expression = Resolver(self.names, ask=lambda inner: q.Asked(self._applied(inner))).expression(node)
         if random := [name for name in names_in(expression) if name not in self.names.constants]:
             raise NotationError(f"{random[0]} has no one value", hint=f"Ask for a number, as in E({random[0]}).")

@@ -12,7 +12,7 @@ from bayes_core.model import YES_NO, Datum, Integers, Kernel, Law, Model, Rivals
 from bayes_core.names import family_of, member_name
 from bayes_core.notation import laws, values
 from bayes_core.notation.labels import read_labels
-from bayes_core.notation.layers import given_twice, latest, symbols_and_rest
+from bayes_core.notation.layers import given_twice, latest, require_same_states, symbols_and_rest
 from bayes_core.notation.order import topological_order
 from bayes_core.notation.plates import settle_plates
 from bayes_core.notation.resolve import Resolver
@@ -31,8 +31,9 @@ from bayes_core.notation.syntax import (
     TableLine,
 )
 from bayes_core.notation.tables import read_table
-from bayes_core.notation.unroll import items_of, map_law, positions, size_of
+from bayes_core.notation.unroll import items_of, map_law, positions, require_few_parts, size_of
 from bayes_core.notation.vocabulary import Vocabulary
+from bayes_core.series import Series
 from bayes_core.spelling import spell
 
 _Line = TypeVar("_Line", bound=Statement)
@@ -73,6 +74,7 @@ class _Builder:
         defining = self._defining_lines()
         self._read_domains(defining)
         values.define_derived(rest, names)
+        self._refuse_second_meanings(rest)
         variables = self._variables(defining, rest)
         observed = dict(self._data(data))
         raise_all(self.errors)
@@ -127,6 +129,18 @@ class _Builder:
                 if name in names.domains and (listed := values.listed_values(line, names)) is not None:
                     self.lists[name] = listed
 
+    def _refuse_second_meanings(self, assigned: Mapping[str, Assignment]) -> None:
+        """Beside a list or a vector x, the name x1 is taken."""
+        names = self.names
+        sizes = {name: len(each) for name, each in names.constants.items() if isinstance(each, Series)} | names.vectors
+        places = self.places | {name: line.place for name, line in assigned.items()} if sizes else {}
+        for name, place in places.items():
+            if (family := family_of(name)) and 1 <= family[1][0] <= sizes.get(family[0], 0):
+                cause = f"{name} is already a name: it is {family[0]}[{family[1][0]}]"
+                raise NotationError(
+                    cause, hint=f"Give all of {family[0]} on one line, or use another name.", place=place
+                )
+
     def _defining_lines(self) -> dict[str, list[_Defining]]:
         """For each variable, its one law, or all the lines of its table."""
         found: dict[str, list[_Defining]] = {}
@@ -144,9 +158,15 @@ class _Builder:
     def _read_domains(self, defining: Mapping[str, list[_Defining]]) -> None:
         names = self.names
         names.domains |= {target_name(node): node.states for node in self.lines(FileNode)}
-        for name, line in latest(self.lines(DomainLine), target_name, "the range of {}").items():
+        latest(self.lines(DomainLine), target_name, "the range of {}")
+        for line in self.lines(DomainLine):
+            name = target_name(line)
             with at(line.place):
-                names.domains[name] = read_domain(line.domain, Resolver(names).constant)
+                domain = read_domain(line.domain, Resolver(names).constant)
+            is_tabled = name in defining and isinstance(defining[name][0], TableLine)
+            if domain != (names.domains[name] or (YES_NO if is_tabled else domain)):
+                names.restated[name] = line
+            names.domains[name] = domain
         firsts = {}
         for name, lines in defining.items():
             if isinstance(law := lines[-1], LawLine):
@@ -157,12 +177,16 @@ class _Builder:
             with at(defining[name][-1].place):
                 if first.family in ("Dirichlet", "Multinomial"):
                     names.vectors[name] = laws.vector_length(first, names)
+                if first.family == "Categorical":
+                    require_same_states(defining[name][-1], (name,), names.restated)
                 names.domains[name] = laws.domain_under(name, first, names.domains[name], names)
+        listed = 0
         for table in self.lines(TableLine):
             for name in names_in(*filter(None, map(variable_in, (table.subject, *table.conditions)))):
                 domain = names.domains.get(name)
                 if isinstance(domain, Integers):
                     with at(table.place):
+                        require_few_parts(listed := listed + domain.high - domain.low)
                         names.domains[name] = listed_states(domain)
                 elif domain is None and name in names.domains and name not in firsts:
                     names.domains[name] = YES_NO
@@ -227,7 +251,7 @@ class _Builder:
 
     def _data(self, lines: Mapping[str, Assignment]) -> Iterator[tuple[str, Datum]]:
         names = self.names
-        for name, line in lines.items():
+        for name, line in sorted(lines.items(), key=lambda item: item[1].layer):
             with noting(self.errors, line.place):
                 members = names.members.get(name, ())
                 domain = names.domains[members[0] if members else name]
@@ -248,7 +272,7 @@ class _Builder:
                 if not members:
                     yield name, Datum(series, line.place)
                 for member, item in zip(members, items_of(series, domain) if members else (), strict=True):
-                    if member in lines:
+                    if member in lines and lines[member].layer == line.layer:
                         raise given_twice(f"the value of {member}", lines[member], line)
                     if names.domains[member] != domain:
                         raise ModelError(f"{member} and {members[0]} differ in their states, so give their data apart")

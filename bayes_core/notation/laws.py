@@ -95,7 +95,7 @@ def domain_under(name: str, law: Distribution, declared: Domain | None, names: V
 def read_law(line: LawLine, names: Vocabulary) -> Prior | Rivals:
     resolver = Resolver(names, [loop.index for loop in line.loops])
     priors = tuple(_prior(rival, resolver) for rival in line.rivals)
-    used = names_in(*line.rivals, *(each.expression for each in names.definitions.values()))
+    used = names_in(*line.rivals, *(each.expression for each in names.definitions.values())) if line.stated else ()
     for stated in line.stated:
         hint = "Put the condition in the arguments, where it counts as 1 or 0: Normal(1 + 2 * A, 1)."
         if not isinstance(stated, Name | Index):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from bayes_core.errors import NotationError
@@ -16,6 +16,17 @@ def given_twice(what: str, first: Statement, second: Statement) -> NotationError
     if first.place == second.place:
         return NotationError(f"{what} is given more than once by this line", place=second.place)
     return NotationError(f"{what} is given twice, first on line {first.place.line}", place=second.place)
+
+
+def require_same_states(line: Statement, among: Iterable[str], restated: Mapping[str, Statement]) -> None:
+    """The numbers of a used line follow the states that it was written for."""
+    for name in among:
+        if name in restated and restated[name].layer > line.layer:
+            raise NotationError(
+                f"this line changes the states of {name}, or their order, under numbers written for the old ones",
+                hint=f"Leave this line out, or also give anew each table that names {name}.",
+                place=restated[name].place,
+            )
 
 
 def latest(statements: Iterable[_Statement], key: Callable[[_Statement], str], what: str) -> dict[str, _Statement]:
@@ -39,14 +50,14 @@ def symbols_and_rest(statements: Sequence[Statement]) -> tuple[dict[str, Stateme
     for statement in statements:
         targets = (statement.target,) if isinstance(statement, Assignment) else statement.declares()
         name = next((name for target in targets if (name := names_in(target)[0]) in symbols), None) if symbols else None
-        if name is not None and statement.layer == symbols[name].layer:
+        if name is not None and statement.layer > symbols[name].layer:
+            del symbols[name]
+        elif name is not None and (statement.layer == symbols[name].layer or not isinstance(statement, Assignment)):
             raise NotationError(
                 f"{name} is listed under symbols, and is also defined here",
                 hint=f"Take {name} out of one of the two lines.",
                 place=statement.place,
             )
-        if name is not None and statement.layer > symbols[name].layer:
-            del symbols[name]
         if name not in symbols:
             rest.append(statement)
     return symbols, rest

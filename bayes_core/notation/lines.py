@@ -19,15 +19,16 @@ _FOLDED = str.maketrans(
     | dict.fromkeys("∣│", "|")
     | dict.fromkeys("×·⋅∗", "*")
     | dict.fromkeys("⟂⫫", "⊥")
+    | dict(zip("⟨⟩〈〉", "[][]", strict=True))
     | {"∼": "~", "〜": "~", "÷": "/", "⁄": "/", "￢": "¬", "、": ",", "∩": "∧", "∪": "∨", "⩽": "≤", "⩾": "≥"}
 )
 _SINGLE_QUOTED = re.compile("‘([^‘’]*)’")
 _QUOTED = re.compile(r'"[^"]*"')
-_OPTION = re.compile(r'\s*([A-Za-z]+)(?: +((?:"[^"]*"|[^:"#])+?))? *:')
+_OPTION = re.compile(r'\s*+([A-Za-z]++)(?: ++((?:"[^"]*+"|[^:"#])++))? *+:')
 # In a title, "#3" is text and "# note" is a comment.
 _REMARK = re.compile(r"(?:^|\s)#(?:\s.*)?$")
 _LOOP = re.compile(r"\bfor +\S+ +(?:in\b|∈)")
-_OPEN_TABLE = re.compile(r"(?P<head>.*\)) *(?:= *(?P<after>for .*)?|(?P<before>for .*?) *=)")
+_OPEN_TABLE = re.compile(r"(?P<head>(?>.*?\)(?= *+(?:=|for )))) *+(?:= *+(?P<after>for .*)?|(?P<before>for .*)=)")
 TEXT_OPTIONS = ("title", "label", "use")
 
 
@@ -37,6 +38,7 @@ class Line:
 
     place: Place
     text: str
+    indent: int = 0
     rows: list[Line] = field(default_factory=list)
 
 
@@ -78,9 +80,9 @@ def split_block(text: str, file: str, first_line: int) -> tuple[list[Line], list
         if not code:
             continue
         place, signs = Place(file, line_number, typed.strip()), masked(code)
-        option = _OPTION.match(folded)
-        if table is not None and ":" in signs and not (option and _is_option(option, table, folded)):
-            unfinished, depth = Line(place, code), 0
+        option, indent = _OPTION.match(folded), len(folded) - len(folded.lstrip())
+        if table is not None and ":" in signs and not (option and _is_option(option[1], indent, table)):
+            unfinished, depth = Line(place, code, indent), 0
             table.rows.append(unfinished)
         elif option and depth == 0:
             _require_finished(unfinished, depth)
@@ -93,7 +95,7 @@ def split_block(text: str, file: str, first_line: int) -> tuple[list[Line], list
             unfinished = lines[-1]
             unfinished.text += " " + code
         else:
-            unfinished, table = Line(place, code), None
+            unfinished, table = Line(place, code, indent), None
             lines.append(unfinished)
         depth += sum(map(signs.count, "([{")) - sum(map(signs.count, ")]}"))
         if unfinished is lines[-1] and not unfinished.rows:
@@ -112,17 +114,17 @@ def _without_comment(typed: str, folded: str) -> str:
     return _QUOTED.sub(lambda match: f'"{typed[match.start() + 1 : match.end() - 1]}"', code).strip()
 
 
-def _is_option(option: re.Match[str], table: Line, folded: str) -> bool:
-    """Under a table, `easy: 0.3, 0.7` is a row unless it starts with the name of an option and is not indented."""
+def _is_option(key: str, indent: int, table: Line) -> bool:
+    """Under a table, what is indented is a row. Where no row is indented, only the name of an option ends them."""
     from bayes_core.notation.settings import KEYS
 
-    return bool(table.rows) and option[1].lower() in KEYS and not re.match(r" +\S+ *: *[\d.]+ *(,|$)", folded)
+    return bool(table.rows) and indent <= table.indent and (key.lower() in KEYS or indent < table.rows[0].indent)
 
 
 def _option_line(place: Place, option: re.Match[str], typed: str, code: str) -> OptionLine:
     key = option[1].lower()
     value = _REMARK.sub("", typed[option.end() :]) if key in TEXT_OPTIONS else code[masked(code).index(":") + 1 :]
-    return OptionLine(place, key, option[2] or "", value.strip())
+    return OptionLine(place, key, (option[2] or "").strip(), value.strip())
 
 
 def _require_finished(line: Line | None, depth: int) -> None:

@@ -37,6 +37,7 @@ _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 _COMPARISONS = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
 _OPERANDS = ("NAME", "NUMBER", "STRING", "OPEN")
 _SHORT = 200
+_BRACKETED_SEPARATION = re.compile(r"\(([^()⊥]*+⊥[^()]*+)\)")
 _NOT_ARROWS = re.compile(r"[=~∝≈]|propto|^(?!adjust)[^(<]*\(")
 
 
@@ -87,6 +88,9 @@ class _Build(Transformer[Token, Any]):
     def infinity(self, _: list[Any]) -> Expr:
         return Infinity()
 
+    def nothing(self, _: list[Any]) -> Expr:
+        return Form("{}")
+
     def star(self, _: list[Any]) -> Expr:
         return Form("*")
 
@@ -105,6 +109,8 @@ class _Build(Transformer[Token, Any]):
             return Apply(name.written, arguments or (), given or ())
         if opening + closing == "[]" and arguments:
             return indexed(name.name, arguments)
+        if opening + closing == "{}" and arguments and not given and name.name.endswith("_"):
+            return indexed(name.name.removesuffix("_"), arguments)
         raise NotationError(f"cannot read {name.written}{opening}…{closing}", hint="Check the brackets.")
 
     def group(self, items: list[Any]) -> Expr:
@@ -178,7 +184,10 @@ class _Build(Transformer[Token, Any]):
 
 
 def _operands(node: Expr, operator: str) -> tuple[Expr, ...]:
-    return node.operands if isinstance(node, Logic) and node.operator == operator else (node,)
+    operands = node.operands if isinstance(node, Logic) and node.operator == operator else (node,)
+    if len(operands) >= limits.UNROLLED_VARIABLES:
+        raise LimitError(f"{operator} joins at most {limits.UNROLLED_VARIABLES:,} conditions")
+    return operands
 
 
 @cache
@@ -194,6 +203,8 @@ def parse_statement(text: str) -> Tree[Any]:
 
 def _parsed(text: str) -> Tree[Any]:
     text = _replace_signs(text, "_||_", " ⊥ ")
+    if bracketed := _BRACKETED_SEPARATION.match(text):
+        text = bracketed[1] + text[bracketed.end() :]
     if _NOT_ARROWS.search(masked(text)):
         text = _replace_signs(text, "<-", "< -")
     try:
@@ -238,6 +249,14 @@ def _unreadable(text: str, position: int, found: str) -> NotationError:
         hint = "A block is not TeX: write theta or θ, and | for the bar."
     elif found == ":":
         hint = "An option is key: value. Labelled rows follow a line such as P(Grade | D) ="
+    elif found == "&":
+        hint = "Write A, B or A and B for both at once."
+    elif found == "?":
+        hint = "A question stands alone on its line, as in P(B | J, M)."
+    elif found in ("+", "-", ",", ")", "}") and previous[-1:] in ("+", "-"):
+        hint = 'A state with signs in it goes in quotes: "+".'
+    elif found in ("...", "…"):
+        hint = "Write 1..6 for the whole numbers from 1 to 6, or list every item."
     elif found == ";":
         hint = "Write one statement a line, and , between the items of a list."
     shown = found if found.isprintable() else f"the character U+{ord(found[0]):04X}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,7 +25,7 @@ from bayes_core.notation.syntax import (
     Statement,
     TableLine,
 )
-from bayes_core.notation.unroll import at_indices, positions, require_unrollable, size_of
+from bayes_core.notation.unroll import at_indices, positions, require_few_parts, require_unrollable, size_of
 from bayes_core.notation.vocabulary import Vocabulary, within
 from bayes_core.series import Series
 from bayes_core.spelling import spell
@@ -33,7 +34,8 @@ from bayes_core.spelling import spell
 def settle_plates(statements: Sequence[Statement], names: Vocabulary, lengths: Mapping[str, int]) -> list[Statement]:
     """Fills in `names.plates` or `names.members`. `lengths` has the length of each list of data."""
     settled = [_with_bounds(statement, names, lengths) for statement in statements]
-    settled = [_with_implied_plate(statement, settled, names, lengths) for statement in settled]
+    plated = {base: each.loops for each in settled if len(each.loops) == 1 for base in _indexed_targets(each)}
+    settled = [_with_implied_plate(statement, plated, names, lengths) for statement in settled]
     settled = _with_shared_indices(settled)
     looped = [statement for statement in settled if statement.loops]
     if not looped:
@@ -48,7 +50,7 @@ def settle_plates(statements: Sequence[Statement], names: Vocabulary, lengths: M
             raise NotationError("this plate must be written out, so its bounds must be numbers", place=statement.place)
     with at(looped[0].place):
         require_unrollable(max(size_of(statement.loops) or 0 for statement in looped))
-        require_unrollable(sum(size_of(each.loops) or 0 for each in looped if not isinstance(each, ArrowLine)) // 4)
+        require_few_parts(sum((size_of(each.loops) or 0) * len(list(_nodes(each))) for each in looped))
     return list(_written_out(settled, names))
 
 
@@ -94,7 +96,7 @@ def _bound(node: Expr, names: Vocabulary, length: int | None) -> Expr:
 
 
 def _with_implied_plate(
-    statement: Statement, others: Sequence[Statement], names: Vocabulary, lengths: Mapping[str, int]
+    statement: Statement, plated: Mapping[str, tuple[Plate, ...]], names: Vocabulary, lengths: Mapping[str, int]
 ) -> Statement:
     """`y ~ Normal(μ, σ)` with a list of data is `y[i] ~ Normal(μ, σ) for i in 1..N`, and lists in it take the index."""
     if not (isinstance(statement, LawLine) and isinstance(statement.target, Name) and statement.target.name in lengths):
@@ -104,9 +106,7 @@ def _with_implied_plate(
     if family in ("Dirichlet", "Multinomial"):
         return statement
     name, used = statement.target.name, names_in(*statement.expressions())
-    plated = {base: other.loops for other in others if len(other.loops) == 1 for base in _indexed_targets(other)}
-    taken = {*used, *names.constants, *names.symbols, *names.domains}
-    letter = next((letter for letter in "ijkmt" if letter not in taken), "i'")
+    letter = next((letter for letter in "ijkmt" if letter not in used and not names.knows(letter)), "i'")
     own = Plate(letter, number(1), number(lengths[name]))
     plate = next((plated[each][0] for each in used if each in plated), own)
     lists = {each for each in used if each in plated or isinstance(names.constants.get(each), Series)}
@@ -162,7 +162,9 @@ def _require_equal_lengths(looped: Sequence[Statement], names: Vocabulary) -> No
     for name, (end, statement) in furthest.items():
         series = names.constants[name]
         if isinstance(series, Series) and len(series) != end and name not in computed:
-            raise ModelError(f"{name} has {len(series)} values, but its plate has {end}", place=statement.place)
+            hint = f"A list is counted from 1: its values are {name}[1] to {name}[{len(series)}]."
+            cause = f"{name} has {len(series)} values, but its plate has {end}"
+            raise ModelError(cause, hint=hint, place=statement.place)
 
 
 def _regular_plates(
@@ -190,24 +192,20 @@ def _regular_plates(
                 return None
             if isinstance(statement, Assignment) and targets[0] in names.domains:
                 return None
-    if any(_names_a_member(statement, statements, plates) for statement in statements):
+    lines = (each for each in statements if not isinstance(each, LabelLine))
+    uses = Counter(name for each in lines for name in names_in(*each.expressions()))
+    if any(_names_a_member(statement, uses, plates) for statement in statements):
         return None
     return {name: own for name, own in plates.items() if name in names.domains}
 
 
-def _names_a_member(statement: Statement, others: Sequence[Statement], plates: Mapping[str, tuple[Plate, ...]]) -> bool:
+def _names_a_member(statement: Statement, uses: Counter[str], plates: Mapping[str, tuple[Plate, ...]]) -> bool:
     if isinstance(statement, LabelLine | FileNode) or (isinstance(statement, NamesLine) and statement.key == "symbols"):
         return False
     mentioned = names_in(*statement.expressions())
-    if isinstance(statement, Assignment):
+    if isinstance(statement, Assignment) and uses[mentioned[0]] == 1:
         # `d = θ1 - θ2` only asks about members, unless the model goes on to use it.
-        uses = (
-            names_in(*other.expressions())
-            for other in others
-            if other is not statement and not isinstance(other, LabelLine)
-        )
-        if len(mentioned) > 1 and not any(mentioned[0] in used for used in uses):
-            mentioned = mentioned[:1]
+        mentioned = mentioned[:1]
     families = (family_of(name, depth) for name in mentioned for depth in (1, 2, 3))
     return any(family and within(family[1], plates.get(family[0], ())) for family in families)
 

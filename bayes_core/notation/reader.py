@@ -100,6 +100,8 @@ def _read_layers(
     for line in lines:
         with noting(errors, line.place):
             own += read_statements(line, origin)
+            if len(own) > limits.STATEMENTS:
+                raise LimitError(f"written out, the block has more than {limits.STATEMENTS:,} statements")
     raise_all(errors)
     settings = read_settings(option_lines, defaults)
     own += settings.statements
@@ -146,6 +148,8 @@ def _network_file(path: Path, shown: str, place: Place) -> list[Statement]:
 
 
 def _read_questions(asked: Sequence[QuestionLine], model: Model, names: Vocabulary) -> tuple[Question, ...]:
+    if len(asked) > limits.QUESTIONS:
+        raise LimitError(f"a block has at most {limits.QUESTIONS} questions", place=asked[limits.QUESTIONS].place)
     reader = QuestionReader(model, names)
     errors: list[BayesError] = []
     questions = []

@@ -31,6 +31,7 @@ from bayes_core.model import States
 from bayes_core.names import family_of
 from bayes_core.notation.families import family_named
 from bayes_core.notation.parser import require_shallow
+from bayes_core.notation.statements import PROBABILITY
 from bayes_core.notation.states import find_state, state_of
 from bayes_core.notation.syntax import INTERVAL_SHAPES, Apply, Form
 from bayes_core.notation.unroll import at_indices
@@ -204,7 +205,13 @@ class Resolver:
     def _in_state(self, variable: Expr, states: States, value: Expr) -> Expr:
         name = names_in(variable)[0]
         is_label = isinstance(value, Number) or (isinstance(value, Name) and not self._stands_for_something(value))
-        if is_label or find_state(name, states, value):
+        if isinstance(value, Name) and self.names.owner(value.name) and spell(value) not in states.called:
+            if value.name != name.lower() and (state := find_state(name, states, value)):
+                raise NotationError(
+                    f"{spell(value)} could be the variable, or could mean {state.label}",
+                    hint=f"Write {name}={state.label}, or {name} - {spell(value)} = 0 to compare the two.",
+                )
+        elif is_label or find_state(name, states, value):
             return Is(variable, (state_of(name, states, value),))
         other = self._resolved(value)
         if self.is_constant(other):
@@ -239,6 +246,11 @@ class Resolver:
         function = node.function
         if self.ask:
             return self.ask(node)
+        if function in PROBABILITY or node.given:
+            raise NotationError(
+                f"the question {spell(node)} cannot stand inside another statement",
+                hint="Ask it on a line of its own. A line that ends in , or = goes on in the next.",
+            )
         if self.names.knows(function):
             raise NotationError(f"{function} is not a function", hint=f"To multiply, write {function} * (…).")
         if family_named(function):

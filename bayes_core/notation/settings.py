@@ -116,6 +116,6 @@ def _choice(word: str, choices: tuple[_Choice, ...], what: str) -> _Choice:
 
 
 def _whole(word: str, least: int, most: int, what: str) -> int:
-    if not (re.fullmatch("[0-9]{1,12}", word) and least <= int(word) <= most):
+    if not (re.fullmatch("0|[1-9][0-9]{0,11}", word) and least <= int(word) <= most):
         raise NotationError(f"{what} must be a whole number from {least} to {most:,}, not {word}")
     return int(word)

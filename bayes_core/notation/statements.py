@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from bayes_core import limits
 from bayes_core.errors import NotationError, at
-from bayes_core.expressions import Binary, Compare, Expr, Index, Name, Not, Number, names_in, number
+from bayes_core.expressions import Binary, Compare, Expr, Index, Name, Negate, Not, Number, names_in, number, walk
 from bayes_core.files import Origin
 from bayes_core.notation.lines import Line, masked
 from bayes_core.notation.parser import parse_list, parse_statement, require_shallow
@@ -24,33 +26,44 @@ from bayes_core.notation.syntax import (
     Statement,
     TableLine,
 )
+from bayes_core.notation.unroll import require_few_parts
 from bayes_core.questions import Check
 from bayes_core.spelling import spell
 
 PROBABILITY = ("P", "p", "Pr")
-_CHECK = re.compile(r"(?:==|≈|~=)(?=(?:[^()]|\([^()|]*\))*$)")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?![\d.]|,\d)")
 _COMMA_PAIR = re.compile(r"(?<![\d.,/])\d+,\d+(?![\d./]|,\d)")
-_SPACED_SIGN = re.compile(r"[\d.]+%? +[-+][\d.]+")
+_SPACED_SIGN = re.compile(r"(?<![\d.])[\d.]++%? ++[-+][\d.]+")
 
 
 def read_statements(line: Line, origin: Origin) -> list[Statement]:
     with at(line.place):
         tree = parse_statement(line.text)
-        return list(_classify(str(tree.data), tree.children, line, origin))
+        return list(islice(_classify(str(tree.data), tree.children, line, origin), limits.STATEMENTS + 1))
 
 
 def _classify(kind: str, parts: list[Any], line: Line, origin: Origin) -> Iterator[Statement]:
     left, place = parts[0], line.place
     if kind == "separation":
-        yield _question(Form("⊥", tuple(Form("{}", side) for side in parts[:3])), parts[3], line)
+        yield _question(Form("⊥", tuple(Form("{}", _members(side)) for side in parts[:3])), parts[3], line)
         return
     if kind == "question":
         yield _question(_single(left), parts[1], line)
         return
     loops = parts[-1]
+    if kind in ("domain", "law") and len(left) > 1:
+        require_few_parts(
+            len(left) * sum(1 for each in (parts[2] if kind == "law" else parts[1:2]) for _ in walk(each))
+        )
     if kind == "arrows":
-        for sources, arrow, targets in zip(parts[0:-1:2], parts[1:-1:2], parts[2:-1:2], strict=False):
+        if middle := next((side for side in parts[2:-3:2] if len(side) > 1), None):
+            listed = ", ".join(map(spell, middle))
+            raise NotationError(
+                f"between two arrows, {listed} could be a list, or the end of one chain and the start of another",
+                hint=f"Write {{{listed}}} for a list, or give each chain a line of its own.",
+            )
+        sides = [_members(side) for side in parts[0:-1:2]]
+        for sources, arrow, targets in zip(sides, parts[1:-1:2], sides[1:], strict=False):
             for pair in ((_target(source), _target(target)) for source in sources for target in targets):
                 source, target = reversed(pair) if arrow in ("<-", "←") else pair
                 bidirected = arrow in ("<->", "↔")
@@ -73,8 +86,15 @@ def _classify(kind: str, parts: list[Any], line: Line, origin: Origin) -> Iterat
 
 def _single(items: tuple[Expr, ...]) -> Expr:
     if len(items) > 1:
-        raise NotationError("a list cannot start this statement", hint="Write one statement a line.")
+        hint = "Write one statement a line. To continue a list, end the line above with a comma."
+        raise NotationError("a list cannot start this statement", hint=hint)
     return items[0]
+
+
+def _members(side: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    """`A, B` and `{A, B}` are the same list."""
+    sets = (each.items if isinstance(each, Form) and each.shape == "{}" else (each,) for each in side)
+    return tuple(member for members in sets for member in members)
 
 
 def _unwrapped(values: tuple[Expr, ...]) -> tuple[Expr, ...]:
@@ -101,10 +121,9 @@ def _question(asked: Expr, check: tuple[Any, ...], line: Line) -> QuestionLine:
     if not check:
         return QuestionLine(place=line.place, text=line.text, asked=asked, check=None)
     sign, expected = check
-    found = _CHECK.search(masked(line.text))
-    start, end = found.span() if found else (line.text.rindex(sign), line.text.rindex(sign) + len(sign))
+    start = masked(line.text).rindex(sign)
     wanted = expected[0] if len(expected) == 1 else Form("[]", expected)
-    checked = Check(sign == "==", wanted, line.text[end:].strip())
+    checked = Check(sign == "==", wanted, line.text[start + len(sign) :].strip())
     return QuestionLine(place=line.place, text=line.text[:start].strip(), asked=asked, check=checked)
 
 
@@ -134,10 +153,16 @@ def variable_in(term: Expr) -> Expr | None:
 
 def _table(subject: Apply, values: tuple[Expr, ...], line: Line, loops: Any) -> TableLine:
     terms = subject.arguments + subject.given
+    if odd := next((term for term in terms if isinstance(term, Binary | Negate)), None):
+        raise NotationError(
+            f"{spell(odd)} is not a variable or one of its states",
+            hint='Write ¬A for the opposite of A, A[t-1] for an earlier member, and "x-ray" for a name with signs.',
+        )
     if subject.function not in PROBABILITY or len(subject.arguments) != 1 or not all(map(variable_in, terms)):
         raise NotationError(
             f"= after {subject.function}(…) gives a table, which is for one variable and its parents",
-            hint="To check an answer, write == or ≈. To give a table, write as in P(A | B, ¬E) = 0.94.",
+            hint="To check an answer, write == or ≈. To give a table, write as in P(A | B, ¬E) = 0.94. "
+            "A joint table of A and B is given as P(A) and P(B | A).",
         )
     target = variable_in(subject.arguments[0])
     assert target is not None

@@ -10,9 +10,8 @@ from fractions import Fraction
 from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError, NotationError, did_you_mean
 from bayes_core.evaluation import Scalar
-from bayes_core.expressions import Expr, Name, Number, State
+from bayes_core.expressions import Expr, Name, Not, Number, State
 from bayes_core.model import Domain, Integers, Interval, States
-from bayes_core.names import canonical
 from bayes_core.notation.syntax import INTERVAL_SHAPES, Form
 from bayes_core.spelling import spell
 
@@ -75,13 +74,13 @@ def _states(items: tuple[Expr, ...]) -> States:
 def find_state(variable: str, domain: States, node: Expr) -> State | None:
     """By its label or its number, never by its position. A yes/no `J` also takes `j`, `yes`, `T` and the like."""
     if isinstance(node, Number):
-        return next((state for state in domain.states if state.number == node.value), None)
+        return domain.called.get(node.value)
+    if isinstance(node, Not) and domain.yes_no and (state := find_state(variable, domain, node.operand)):
+        return domain.truth(not state.number)
     if not isinstance(node, Name):
         return None
     written = spell(node)
-    same = (state for state in domain.states if state.label == written)
-    alike = (state for state in domain.states if canonical(state.label) == node.name)
-    if found := next(same, None) or next(alike, None):
+    if found := domain.called.get(written) or domain.called.get(node.name):
         return found
     if not domain.yes_no:
         return None

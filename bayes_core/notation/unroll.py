@@ -101,6 +101,8 @@ def unrolled(model: Model) -> Model:
         return model
     with at(plated[0].place):
         require_unrollable(sum(size_of(variable.plates) or 0 for variable in plated))
+        arrows = ({*each.plates, *model.variables[name].plates} for each in plated for name in each.parents)
+        require_few_parts(sum(size_of(list(plates)) or 0 for plates in arrows))
     members = {variable.name: _members(variable) for variable in plated}
     variables = [each for variable in model.variables.values() for each in _copies(variable, model)]
     data = {name: datum for name, datum in model.data.items() if name not in members}

@@ -10,6 +10,7 @@ from bayes_core.evaluation import Scalar
 from bayes_core.expressions import Expr, Index, Name
 from bayes_core.model import Domain, Plate, States
 from bayes_core.names import family_of
+from bayes_core.notation.syntax import Statement
 from bayes_core.series import Series
 from bayes_core.spelling import spell
 
@@ -25,7 +26,10 @@ class Definition:
 
 @dataclass(slots=True)
 class Vocabulary:
-    """`domains` has every random variable. `vectors` has the length of each Dirichlet or Multinomial one."""
+    """`domains` has every random variable. `vectors` has the length of each Dirichlet or Multinomial one.
+
+    `restated` has the line that gives a variable of a used model other states than it had there.
+    """
 
     symbols: list[str]
     arrows_alone: bool
@@ -36,6 +40,7 @@ class Vocabulary:
     constants: dict[str, Scalar | Series] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
+    restated: dict[str, Statement] = field(default_factory=dict)
 
     def knows(self, name: str) -> bool:
         kinds: tuple[Collection[str], ...] = (

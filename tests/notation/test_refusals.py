@@ -1,7 +1,12 @@
 """Each refusal has its own message, on its own line."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
+from bayes_core import limits
 from bayes_core.errors import LimitError
 from support import refusal
 
@@ -63,6 +68,15 @@ REFUSED = [
     ("P(A) = 1/3\nP(A) ≈ 1/3", 2, "does not say how many digits", "== 1/3"),
     ("P(A) = exp(-1)\nP(A) == 0.3679", 2, "== needs an exact answer", "≈ 0.3679"),
     ("P(A) = 0.2846\nP(A) ≈ 0.284", 2, "the check ≈ 0.284 fails: P(A) is 0.2846", None),
+    ("A -> B, C -> D", 1, "could be a list, or the end of one chain", "{B, C}"),
+    ("x = 1, 2, 3\nx1 = 5\ny ~ Poisson(x[1] + x[2])", 2, "x1 is already a name", None),
+    ("θ ~ Dirichlet(1, 1)\nθ1 ~ Beta(9, 1)", 2, "θ1 is already a name", None),
+    ("P(T) = 0.3\nP(A | T) = 0.9, 0.2\nP(A=T)", 3, "could be the variable, or could mean true", "A=true"),
+    ("P(B) = 0.1\nP(A | B^c) = 0.2", 2, "B^c is not a variable or one of its states", "¬A"),
+    ("y ~ Poisson(1)\ny = 1, 5,\nP(y)", 2, "the question P(y) cannot stand inside", "ends in ,"),
+    ("P(A) = 0.5\nafter: 1,000", 2, "not 000", None),
+    ("X in {0, 1}\nP(X) = 0.3", 2, "X has 2 states", "P(X=1) = 0.3"),
+    ("P(A) = 0.1\nMAP(*) == {A}", 2, "the check == {A} fails", None),
 ]
 
 
@@ -80,6 +94,7 @@ def test_every_faulty_line_of_a_block_is_reported():
     assert [each.place.line for each in error.each()] == [2, 4]
 
 
+NAMES = ", ".join(f"A{at}" for at in range(3000))
 TOO_LARGE = {
     "tower": "c = 9^9^9^9\nX ~ Normal(c, 1)",
     "exponent": "X ~ Normal(1e999999999, 1)",
@@ -94,6 +109,14 @@ TOO_LARGE = {
     "range": "N in 1..10^12\nP(N) ∝ 1",
     "table": "".join(f"P(X{at}) = 0.5\n" for at in range(40))
     + f"P(Y | {', '.join(f'X{at}' for at in range(40))}) = 0.5",
+    "lists of arrows": f"{NAMES} -> {NAMES.lower()}",
+    "list of laws": f"{NAMES} ~ Categorical({', '.join(['1/500'] * 500)})",
+    "ranges in tables": f"{NAMES} in 1..100000\n" + "".join(f"P(A{at}) = 1\n" for at in range(3000)),
+    "many plates": "".join(f"A[i] -> A[i + {at}] for i in 1..4000\n" for at in range(1, 900)),
+    "crossed plates": "A[i] -> B[j] for i in 1..2000, j in 1..2000\nA1 ⊥ A2",
+    "questions": "P(A) = 0.5\n" + "P(A)\n" * 300,
+    "conditions": f"P(A) = 0.5\nP(A{' or A' * 30_000})",
+    "lists": "P(A) = 0.5\nx_0' = 1, 2\n" + "".join(f"x_{at + 1}' = x_{at}' + 1\n" for at in range(200)),
     "frames": "X ~ Poisson(1)\nvary X: 0..10000000000",
 }
 
@@ -101,3 +124,28 @@ TOO_LARGE = {
 @pytest.mark.parametrize("text", TOO_LARGE.values(), ids=TOO_LARGE)
 def test_input_past_a_limit_is_refused(text):
     assert isinstance(refusal(text), LimitError)
+
+
+UNDER_A_CAP = """
+import json, resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+from bayes_core import BayesError, solve
+for text in json.load(sys.stdin):
+    try:
+        solve(text)
+    except BayesError as error:
+        print(type(error).__name__)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+def test_refusals_need_neither_a_gigabyte_nor_quadratic_time():
+    long_lines = ["a" + " " * 190_000 + "b", "P(A)" + ") for " * 30_000 + "b"]
+    texts = json.dumps([*TOO_LARGE.values(), *long_lines])
+    run = subprocess.run([sys.executable, "-c", UNDER_A_CAP], input=texts, capture_output=True, text=True, check=True)
+    assert run.stdout.split() == ["LimitError"] * len(TOO_LARGE) + ["NotationError"] * len(long_lines)
+
+
+def test_a_block_full_of_faults_reports_the_first_few():
+    assert len(refusal("x = = 1\n" * 5000).each()) == limits.REPORTED_ERRORS

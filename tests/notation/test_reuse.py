@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from bayes_core import limits
-from bayes_core.errors import LimitError
+from bayes_core.errors import BayesError, LimitError
 from bayes_core.notation.reader import read_problem
 from bayes_core.solver import Solver
 from support import answer, refusal
@@ -96,3 +96,34 @@ def test_a_file_is_measured_after_decompression(project):
 def test_a_missing_file_suggests_its_neighbour(project):
     (project / "alarm.bayes").write_text(TEST)
     assert refusal("use: alarn.bayes").hint == "Did you mean alarm.bayes?"
+
+
+@pytest.mark.parametrize(
+    ("used", "states"),
+    [
+        ("G in {a, b}\nP(G) = 0.2, 0.8", "G in {b, a}"),
+        ("G in {a, b}\nG ~ Categorical(0.2, 0.8)", "G in {b, a}"),
+        ("P(G) = 0.5\nP(A | G) = 0.9, 0.1", "G in {false, true}\nP(G) = 0.5"),
+    ],
+)
+def test_new_states_never_reorder_the_numbers_of_a_used_model(used, states):
+    with pytest.raises(BayesError, match=r":2: this line changes the states of G"):
+        read_problem(f"use: m\n{states}", named={"m": read_problem(used)})
+
+
+def test_the_states_of_a_file_change_only_with_their_tables(project):
+    (project / "net.bif").write_text(NETWORK)
+    assert "changes the states of theta" in refusal("use: net.bif\ntheta in {high, low}").cause
+    assert answer("use: net.bif\ntheta in {low, high}\nP(theta=low)").value == pytest.approx(0.2)
+    assert answer("use: net.bif\ntheta in {high, low}\nP(theta) = 0.3, 0.7\nP(theta=low)").value == pytest.approx(0.7)
+
+
+def test_a_symbol_does_not_silently_drop_a_used_distribution():
+    with pytest.raises(BayesError, match="T is listed under symbols"):
+        after_test("symbols: T\nP(S | T)")
+
+
+def test_one_member_of_used_data_can_be_replaced():
+    used = read_problem("P(y[i]) = 0.25 for i in 1..2\ny = true, false")
+    problem = read_problem("use: m\ny2 = true\nP(y)", named={"m": used})
+    assert Solver(problem).answers()[0].exact == Fraction(1, 16)
