@@ -44,7 +44,8 @@ def modes(distribution: Univariate) -> tuple[Real | str, ...]:
     if (peak := distribution.peak()) is not None and not distribution.discrete:
         return (peak,)
     if not distribution.discrete:
-        return _Profile(distribution, 1e-6).modes()
+        # A mixture's modes lie among its parts' landmarks, and each of its own quantiles would take a search.
+        return _Profile(distribution, () if isinstance(distribution, Mixed) else _levels(1e-6)).modes()
     finite = Finite.tabulated(distribution, 1e-6)
     tops = np.flatnonzero(finite.log_masses >= finite.log_masses.max() - TIE).tolist()
     if len(tops) == len(finite.positions) > 2:
@@ -62,7 +63,7 @@ def highest_region(distribution: Univariate, level: Fraction) -> HighestRegion:
         return HighestRegion(
             (Span(low, edge) if peak == low else Span(edge, high),), distribution.density_at(edge), level
         )
-    return _Profile(distribution, tail).region(level)
+    return _Profile(distribution, _levels(tail)).region(level)
 
 
 def _highest_masses(finite: Finite, level: Fraction) -> HighestRegion:
@@ -87,14 +88,18 @@ def _ranks(values: NDArray[np.generic]) -> NDArray[np.int64]:
     return np.where(bits < 0, np.iinfo(np.int64).min - bits, bits)
 
 
-class _Profile:
-    """A density sampled wherever it has mass, and at each of its turning points."""
+def _levels(tail: float) -> tuple[float, ...]:
+    lower = (tail, math.sqrt(tail) / 4, 0.05)
+    return *lower, 0.5, *(1 - level for level in lower)
 
-    def __init__(self, distribution: Univariate, tail: float) -> None:
+
+class _Profile:
+    """A density sampled between its landmarks, quartiles and quantiles at `levels`, and at each of its turning points."""
+
+    def __init__(self, distribution: Univariate, levels: tuple[float, ...]) -> None:
         self.distribution = distribution
-        levels = (tail, math.sqrt(tail) / 4, 0.05, 0.25, 0.5)
-        quantiles = [float(distribution.quantile(p)) for p in (*levels, *(1 - p for p in levels[-2::-1]))]
-        self.width = quantiles[5] - quantiles[3]
+        quantiles = [float(distribution.quantile(level)) for level in (0.25, 0.75, *levels)]
+        self.width = quantiles[1] - quantiles[0]
         self.ends = {float(end): end for end in distribution.support if math.isfinite(end)}
         marks = np.unique([*quantiles, *distribution.landmarks(), *self.ends])
         marks = marks[(marks >= float(distribution.support[0])) & (marks <= float(distribution.support[1]))]

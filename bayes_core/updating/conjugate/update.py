@@ -24,6 +24,8 @@ from bayes_core.updating.conjugate.samples import Reading, Sample, numbers_of, s
 from bayes_core.updating.conjugate.sheet import Sheet
 from bayes_core.updating.distributions import Normal, StudentT, built_from, density_of
 
+_LEAST, _MOST = Fraction(1, 10**300), 10**300
+
 
 @dataclass(frozen=True, eq=False)
 class Member:
@@ -58,7 +60,7 @@ class Member:
         if not self.is_known:
             raise NoClosedFormError
         values = [each.outcome for each in self.parameters.values()]
-        if not all(isinstance(each, tuple) or each == 0 or 1e-300 < abs(each) < 1e300 for each in values):
+        if not all(isinstance(each, tuple) or each == 0 or _LEAST < abs(each) < _MOST for each in values):
             raise LimitError(
                 f"the numbers of this {self.family} distribution are too large or too small to compute with",
                 hint="Measure the data in another unit.",

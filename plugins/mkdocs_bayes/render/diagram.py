@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -21,6 +22,7 @@ from mkdocs_bayes.render.node_face import BAR_LENGTH, Face, Text
 from mkdocs_bayes.render.wording import Wording
 
 _SMALLEST_TEXT = 11.1
+_BEYOND_TWO_BYTES = re.compile("[\U00010000-\U0010ffff]")
 _SAMPLE_ROUTE = Route(((1, 9), (8, 9), (14, 9), (20, 9)), (((20, 9), (28, 9)),))
 _SAMPLE_BOTH_WAYS = Route(((8, 9), (12, 9), (16, 9), (20, 9)), (((8, 9), (0, 9)), ((20, 9), (28, 9))))
 
@@ -39,21 +41,27 @@ def diagram_html(diagram: Diagram, wording: Wording) -> tuple[Markup, Markup]:
 @lru_cache(maxsize=128)
 def _drawn(diagram: Diagram, catalogues: tuple[Catalogue, ...]) -> tuple[Markup, Markup]:
     """Cached, since a course comes back to a few networks again and again."""
-    layout = lay_out_diagram(diagram, catalogues)
-    bounds, centres, routes, boxes = layout.placement
+    shapes, bounds = diagram_shapes(diagram, catalogues)
     width, height = math.ceil(bounds.right - bounds.left), math.ceil(bounds.bottom - bounds.top)
     attributes = {
         "viewBox": f"{bounds.left:.0f} {bounds.top:.0f} {width} {height}",
         "width": str(width),
         "style": f"min-width:{math.ceil(width * _SMALLEST_TEXT / TEXT_SIZE)}px",
     }
+    # As references: one mathematical letter would make every character of the page's str four bytes wide.
+    shapes = Markup(_BEYOND_TWO_BYTES.sub(lambda letter: f"&#{ord(letter[0])};", shapes))
+    return element("svg", attributes, shapes), legend_html(list(diagram_legend(diagram)), Wording(catalogues))
+
+
+def diagram_shapes(diagram: Diagram, catalogues: Sequence[Catalogue]) -> tuple[Markup, Box]:
+    layout = lay_out_diagram(diagram, catalogues)
+    bounds, centres, routes, boxes = layout.placement
     plates = (_plate(box, label) for label, pieces in zip(layout.plate_labels, boxes, strict=True) for box in pieces)
     edges = (_edge(e, route, edge_mark(e.source, e.target)) for e, route in zip(diagram.edges, routes, strict=True))
-    picture = element("svg", attributes, *plates, *edges, *map(_node, diagram.nodes, layout.faces, centres))
-    return picture, legend_html(_legend(diagram), Wording(catalogues))
+    return concatenated((*plates, *edges, *map(_node, diagram.nodes, layout.faces, centres))), bounds
 
 
-def _legend(diagram: Diagram) -> Iterator[tuple[str, Inline]]:
+def diagram_legend(diagram: Diagram) -> Iterator[tuple[str, Inline]]:
     given = dict(diagram.legend)
     roles = {node.role for node in diagram.nodes}
     for role in ("query", "intervened", "evidence", "marked", "hidden", "unobserved", "plain"):
@@ -75,16 +83,17 @@ def _number(value: float) -> str:
 
 
 def _points(*points: Point) -> str:
-    return " ".join(f"{_number(x)} {_number(y)}" for x, y in points)
+    return " ".join([_number(value) for point in points for value in point])
 
 
 def _plate(box: Box, label: Spans) -> Markup:
     left, top, right, bottom = map(round, box)
     outline = Markup(f'<rect x="{left}" y="{top}" width="{right - left}" height="{bottom - top}" rx="6"/>')
-    text = _text(Text(label, right - 6, bottom - 11, PLATE_TEXT_SIZE, "end"))
+    text = text_shape(Text(label, right - 6, bottom - 11, PLATE_TEXT_SIZE, "end"))
     return element("g", {"class": "bayes-plate"}, outline, text)
 
 
+@lru_cache(maxsize=1024)
 def _edge(edge: Edge, route: Route, mark: str | None = None) -> Markup:
     shapes = f'<path d="M{_points(route.points[0])}C{_points(*route.points[1:])}"/>'
     for (x, y), tip in route.heads:
@@ -121,10 +130,11 @@ def _node(node: Node, face: Face, centre: Point) -> Markup:
         "data-mark": node.name,
         "transform": f"translate({_points(centre)})",
     }
-    return element("g", attributes, _outline(node.role, face), Markup(gauges), *map(_text, face.texts))
+    return element("g", attributes, _outline(node.role, face), Markup(gauges), *map(text_shape, face.texts))
 
 
-def _text(text: Text) -> Markup:
+@lru_cache(maxsize=1024)
+def text_shape(text: Text) -> Markup:
     attributes = {
         "x": _number(text.x) if text.x else None,
         "y": _number(text.y + 0.34 * text.size),
