@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from mkdocs_bayes import document as d
 from mkdocs_bayes.figures import Axis, Intervals, Plot
+from mkdocs_bayes.render.lettering import as_name
 from mkdocs_bayes.render.markup import NO_SEARCH, element
 from mkdocs_bayes.render.plot_layout import fitted_height
 from mkdocs_bayes.render.wording import Wording
@@ -30,12 +31,16 @@ def initial_frame(controls: Sequence[d.Control]) -> int:
     return position
 
 
+def initial_sections(document: d.Document) -> Sections:
+    return document.frames[initial_frame(document.controls)] if document.frames else document.sections
+
+
 def controls_html(controls: Sequence[d.Control], prefix: str, wording: Wording) -> Markup:
     """Hidden until the script has found them."""
     groups = []
     for count, control in enumerate(controls):
         name = f"{prefix}-control-{count}"
-        label = element("span", {"id": name}, wording.inline(control.label))
+        label = element("span", {"id": name}, as_name(wording.inline(control.label)))
         if control.is_scale:
             slider = _SLIDER.format(len(control.values) - 1, control.initial, name)
             values = (element("span", {}, wording.inline(value)) for value in control.values)

@@ -9,11 +9,14 @@ from functools import lru_cache
 from html import unescape
 from typing import NamedTuple
 
+from markupsafe import Markup, escape
+
 from bayes_core.names import split_name
 from mkdocs_bayes.document import Math
 from mkdocs_bayes.render.math import children, inside, mathml, plain_text
 from mkdocs_bayes.render.wording import Runs
 
+_MATH = re.compile(r"<math([^>]*)>(.*?)</math>", re.DOTALL)
 TEXT_SIZE = 13
 SYMBOL_SIZE = 18
 _LONGEST_LINE = 112
@@ -97,7 +100,8 @@ def math_spans(content: str, level: int = 0) -> Iterator[Span]:
         if tag in ("mi", "mn", "mo", "mtext"):
             text = unescape(inside(child))
             text = italic(text) if child.startswith("<mi>") and len(text) == 1 else text
-            yield Span(f" {text} " if text in _SPACED and not level else text, True, level)
+            spaced = f" {text} " if text in _SPACED else ", " if text == "," else text
+            yield Span(text if level else spaced, True, level)
         elif tag in ("msub", "msup", "msubsup"):
             levels = {"msub": (level, -1), "msup": (level, 1), "msubsup": (level, -1, 1)}[tag]
             for part, its_level in zip(children(inside(child)), levels, strict=True):
@@ -135,3 +139,14 @@ def broken(spans: Spans) -> list[Spans]:
                 lines.append("")
             lines[-1] += part
     return [(Span(line.strip()),) for line in lines]
+
+
+def as_name(html: Markup) -> Markup:
+    """An accessible name leaves out MathML, so a header or label that is all mathematics is also spelled out."""
+    if any(map(str.isalnum, plain_text(_MATH.sub("", html)))):
+        return html
+
+    def labelled(math: re.Match[str]) -> str:
+        return f'<math{math[1]} aria-label="{escape(spelled(math_spans(math[2])))}">{math[2]}</math>'
+
+    return Markup(_MATH.sub(labelled, str(html)))

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import zip_longest
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from mkdocs_bayes.document import Inline, Math, Table
-from mkdocs_bayes.render.lettering import math_spans
+from mkdocs_bayes.render.lettering import as_name
 from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, element
 from mkdocs_bayes.render.math import plain_text
 from mkdocs_bayes.render.wording import Wording
@@ -19,13 +18,11 @@ from mkdocs_bayes.render.wording import Wording
 _DIGIT_WIDTH, _POINT_WIDTH = 0.495, 0.245
 _DECIMAL = re.compile(r"(?:\\approx\s*)?-?\d+(?:\.(\d+))?")
 _NUMERIC = re.compile(r"[\s≈=<>(\[−+-]*[\d∞]")
-_MATH = re.compile(r"<math([^>]*)>(.*?)</math>", re.DOTALL)
 
 
 def table_html(table: Table, wording: Wording) -> Markup:
-    typed = zip_longest(*table.rows, *[table.footer] * bool(table.footer), fillvalue="")
-    columns = [[wording.inline(cell) for cell in _on_the_point(column)] for column in typed]
-    worded = [number < table.row_headers or _is_words(column) for number, column in enumerate(columns)]
+    columns = [[wording.inline(cell) for cell in column] for column in columns_of(table)]
+    worded = [number < table.row_headers or is_words(column) for number, column in enumerate(columns)]
     sides = [' class="bayes-words"' * each for each in worded] + [""] * len(table.header)
     rows = list(zip(*columns, strict=True))
 
@@ -48,7 +45,13 @@ def table_html(table: Table, wording: Wording) -> Markup:
     return element("div", {"class": "bayes-scroll"}, element("table", attributes, caption, Markup(parts)))
 
 
-def _is_words(column: Sequence[Markup]) -> bool:
+def columns_of(table: Table) -> list[Sequence[Inline]]:
+    """The cells under the header, with the footer's last."""
+    typed = zip_longest(*table.rows, *[table.footer] * bool(table.footer), fillvalue="")
+    return list(map(_on_the_point, typed))
+
+
+def is_words(column: Sequence[Markup]) -> bool:
     """Words are set flush left, and numbers flush right."""
     return not any(_NUMERIC.match(plain_text(cell)) for cell in column)
 
@@ -73,18 +76,4 @@ def _on_the_point(column: Sequence[Inline]) -> Sequence[Inline]:
 
 @lru_cache(maxsize=1024)
 def _header(cell: Markup, attributes: str) -> str:
-    """A cell's name leaves out MathML, so a header that is all mathematics is also spelled out."""
-    if not cell:
-        return "<td></td>"
-    html = str(cell)
-    if not any(map(str.isalnum, plain_text(_MATH.sub("", html)))):
-        html = _MATH.sub(lambda math: f'<math{math[1]} aria-label="{_spelled(math[2])}">{math[2]}</math>', html)
-    return f"<th {attributes}>{html}</th>"
-
-
-def _spelled(content: str) -> Markup:
-    text, level = "", 0
-    for span in math_spans(content):
-        text += ("", "^", "_")[span.level] * (span.level != level and span.text != "′") + span.text
-        level = span.level
-    return escape(unicodedata.normalize("NFKC", text))
+    return f"<th {attributes}>{as_name(cell)}</th>" if cell else "<td></td>"
