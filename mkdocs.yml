@@ -74,6 +74,7 @@ nav:
       - 사이트 // Your site:
           - manual/reading.md
           - manual/vary.md
+          - manual/export.md
           - manual/languages.md
           - manual/configuration.md
           - manual/publishing.md

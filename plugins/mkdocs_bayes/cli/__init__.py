@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 
 from bayes_core.errors import BayesError
+from mkdocs_bayes.collector import collect_seldom
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -19,6 +20,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.version_option(package_name="mkdocs-bayes")
 def main() -> None:
     """Solve and check the bayes blocks of Markdown pages and .bayes files."""
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A pipe on Korean Windows is CP949, which has no ≈.
 
@@ -71,6 +73,22 @@ def check(paths: tuple[Path, ...]) -> None:
             errors += error.each()
     _fail_on(errors)
     click.echo(f"No error in {len(files)} {'file' if len(files) == 1 else 'files'}.")
+
+
+@main.command("export")
+@click.argument("file", type=_FILE)
+@click.option("--to", type=click.Choice(["html", "latex", "svg"]), default="html", show_default=True)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="A file or folder. Default: the current folder.")
+@click.option("--language", metavar="CODE", help="ko, en or both. Default: what the site publishes.")
+@click.option("--solutions", is_flag=True, help="Put the solutions of exercises in a LaTeX document.")
+@click.option("--force", is_flag=True, help="Replace a file that is not an unedited export.")
+def export_file(file: Path, to: str, output: Path | None, language: str | None, solutions: bool, force: bool) -> None:
+    """Write FILE as one HTML file, as LaTeX, or as SVG figures."""
+    from mkdocs_bayes.cli.export import export
+
+    with _reporting():
+        for written in export(file, to, output, language, solutions=solutions, force=force):
+            click.echo(f"Wrote {written}")
 
 
 @main.command()

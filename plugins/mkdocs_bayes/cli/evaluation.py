@@ -12,6 +12,7 @@ from mkdocs_bayes.cli.project import Project
 from mkdocs_bayes.page.blocks import Block
 from mkdocs_bayes.page.fragments import Evaluator, Fragment
 from mkdocs_bayes.page.scan import Spot
+from mkdocs_bayes.page.search import wrapped
 from mkdocs_bayes.page.site import Page, Site
 
 if TYPE_CHECKING:
@@ -44,15 +45,17 @@ def solve_file(file: Path) -> list[Solved]:
     return solved
 
 
-def evaluate(evaluator: Evaluator, project: Project) -> None:
+def evaluate(evaluator: Evaluator, project: Project) -> str:
+    """The page as HTML."""
     page = evaluator.page
     if page.file.lower().endswith((".md", ".markdown")):
         from mkdocs_bayes.extension import convert
 
-        convert(evaluator, math=not project.has_own_math)
+        html = convert(evaluator, math=not project.has_own_math)
     else:
-        evaluator.fragment(Spot("block", 0, page.written or "", ""))
+        html = wrapped(evaluator.fragment(Spot("block", 0, page.written or "", "")))
     raise_all(list(page.site.errors.values()))
+    return html
 
 
 class _Solving(Evaluator):

@@ -17,8 +17,8 @@ from mkdocs_bayes.page.site import Page, Site
 from mkdocs_bayes.settings import Settings
 
 _USUAL_EXTENSIONS = (
-    *("admonition", "attr_list", "def_list", "fenced_code", "footnotes", "md_in_html", "tables", "toc"),
-    *("pymdownx.details", "pymdownx.tabbed"),
+    *("admonition", "attr_list", "def_list", "footnotes", "md_in_html", "tables", "toc"),
+    *("pymdownx.details", "pymdownx.superfences", "pymdownx.tabbed"),
 )
 _FRONT_MATTER = re.compile(r"\A\ufeff?---\s*\n.*?\n(?:---|\.\.\.)[ \t\r]*\n", re.DOTALL)
 

@@ -59,7 +59,7 @@ def explained(block: Block) -> Document:
 
 
 class Evaluator:
-    """A subclass may make something else of each block, answer and failure."""
+    """A subclass may make something else of each block, answer, formula and failure."""
 
     def __init__(self, page: Page) -> None:
         self.page, self._site, self._cache = page, page.site, page.site.cache
@@ -77,7 +77,7 @@ class Evaluator:
                     return self.answer(self._blocks.above(place, cited_at), spot.text, place)
                 if spot.kind == "fault":
                     raise NotationError(spot.text, hint=spot.hint)
-                return self._cache.get((spot.kind, spot.text), lambda: _formula(spot))
+                return self.formula(spot)
         except BayesError as error:
             self._site.report(error)
             return self.failure(spot, listing(error.each()))
@@ -127,6 +127,9 @@ class Evaluator:
         key = ("question", self._versions[block], question)
         inlines, prefix = self._cache.get(key, worded), self._prefixes[block]
         return self._cache.get((key, prefix, self._site.wording), rendered)
+
+    def formula(self, spot: Spot) -> Fragment:
+        return self._cache.get((spot.kind, spot.text), lambda: _formula(spot))
 
     def failure(self, spot: Spot, message: str) -> Fragment:
         if spot.kind not in ("block", "fault"):

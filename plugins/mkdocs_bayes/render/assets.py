@@ -43,6 +43,10 @@ def inline_assets(catalogues: Sequence[Catalogue], *, font: bool = True) -> Mark
     return element("style", {}, _styles(font)) + element("script", {"data-bayes": _settings(catalogues)}, script)
 
 
+def page_styles() -> Markup:
+    return element("style", {}, Markup(_compact("page.css")))
+
+
 @cache
 def _styles(font: bool) -> Markup:
     address = "data:font/woff2;base64," + (b64encode(published(FONT)).decode() if font else "")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
@@ -10,9 +10,12 @@ from mkdocs_bayes.document import Inline
 from mkdocs_bayes.render.markup import element
 from mkdocs_bayes.render.wording import Wording
 
+SAMPLE_WIDTH, SAMPLE_HEIGHT = 28, 18
+# Each entry is a sample, as shapes of SVG in a box of that size, and its meaning.
+Legend = Sequence[tuple[str, Inline]]
 
-def legend_html(entries: Iterable[tuple[str, Inline]], wording: Wording) -> Markup:
-    """Each entry is a sample, as SVG in a box of 28 by 18, and its meaning."""
+
+def legend_html(entries: Legend, wording: Wording) -> Markup:
     items = [
         element("span", {}, _sample(sample), element("span", {}, text))
         for sample, label in entries
@@ -22,4 +25,4 @@ def legend_html(entries: Iterable[tuple[str, Inline]], wording: Wording) -> Mark
 
 
 def _sample(shapes: str) -> Markup:
-    return Markup(f'<svg viewBox="0 0 28 18" aria-hidden="true">{shapes}</svg>')
+    return Markup(f'<svg viewBox="0 0 {SAMPLE_WIDTH} {SAMPLE_HEIGHT}" aria-hidden="true">{shapes}</svg>')

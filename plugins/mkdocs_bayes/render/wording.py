@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import count, cycle
+from string import ascii_lowercase
 
 from markupsafe import Markup, escape
 
@@ -19,6 +21,16 @@ def wordings(inline: Inline, catalogues: Sequence[Catalogue]) -> list[tuple[str,
     """(language, runs) for each language, or one pair with no language if they all agree."""
     each = [(catalogue.language, tuple(filter(None, catalogue.word(inline)))) for catalogue in catalogues]
     return [("", each[0][1])] if all(runs == each[0][1] for _, runs in each) else each
+
+
+def side_by_side(inline: Inline, catalogues: Sequence[Catalogue]) -> Runs:
+    """Every language on one line, where no reader can choose."""
+    return tuple(run for _, runs in wordings(inline, catalogues) for run in (" / ", *runs))[1:]
+
+
+def step_labels(*, outermost: bool) -> Iterator[str]:
+    """The outermost steps are numbered. Those within them or folded among them are lettered, and leave no gap."""
+    return map(str, count(1)) if outermost else cycle(ascii_lowercase)
 
 
 class Wording:

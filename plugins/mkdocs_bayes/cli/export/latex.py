@@ -1,0 +1,62 @@
+"""A page as a LaTeX document."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+import click
+
+from bayes_core.errors import Place
+from mkdocs_bayes.cli.export.source import Source
+from mkdocs_bayes.explain.block import inline_answer
+from mkdocs_bayes.page.blocks import Block
+from mkdocs_bayes.page.fragments import Evaluator, Fragment, explained
+from mkdocs_bayes.page.scan import Spot
+from mkdocs_bayes.render.latex import math
+from mkdocs_bayes.render.latex.document import LatexRenderer, latex_file
+from mkdocs_bayes.render.latex.prose import SLOT, Prose
+from mkdocs_bayes.render.prose import is_displayed
+
+# A path is not escaped as text is, so it may hold nothing that TeX gives a meaning.
+_INCLUDABLE = re.compile(r"[\w./-]+(?: [\w./-]+)*\.(?:png|jpe?g|pdf)", re.IGNORECASE)
+
+
+def latex_document(source: Source, target: Path, *, solutions: bool) -> str:
+    def image(address: str) -> str | None:
+        file = source.image(address)
+        path = Path(os.path.relpath(file, target.resolve().parent)).as_posix() if file else ""
+        if _INCLUDABLE.fullmatch(path):
+            return path
+        click.echo(f"Left out {address[:80]}: LaTeX takes a local PNG, JPEG or PDF with a plain name.", err=True)
+        return None
+
+    evaluator = _Typesetting(source, solutions)
+    html = source.html(evaluator)
+    return latex_file(Prose(html, evaluator.slots, image, solutions=solutions).latex(), target.name)
+
+
+class _Typesetting(Evaluator):
+    """Keeps the LaTeX of each spot, and leaves its number in the page."""
+
+    def __init__(self, source: Source, solutions: bool) -> None:
+        super().__init__(source.page)
+        self._latex = LatexRenderer(source.catalogues, solutions=solutions)
+        self.slots: list[str] = []
+
+    def formula(self, spot: Spot) -> Fragment:
+        plain = super().formula(spot).plain
+        if is_displayed(spot.text, spot.kind == "display math"):
+            return self._slot(f"\n{math.displayed(spot.text)}\n", plain)
+        return self._slot(math.inline(spot.text), plain)
+
+    def block(self, block: Block) -> Fragment:
+        return self._slot(f"\n\n{self._latex.document(explained(block))}\n\n")
+
+    def answer(self, block: Block, question: str, place: Place) -> Fragment:
+        return self._slot(self._latex.inline(inline_answer(block.problem, block.ask(question, place))))
+
+    def _slot(self, latex: str, plain: str = "") -> Fragment:
+        self.slots.append(latex)
+        return Fragment.of(f'<{SLOT} n="{len(self.slots) - 1}"></{SLOT}>', plain)

@@ -1,0 +1,1 @@
+"""A document as LaTeX, for handouts and exams."""
