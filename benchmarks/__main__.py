@@ -13,7 +13,7 @@ def main(arguments: list[str]) -> int:
         sys.exit(__doc__)
     compile_sources()
     # Each is imported in its turn: a child's peak memory counts what its parent held when it began.
-    return max(import_module(f"benchmarks.{part}").main(arguments[1:]) for part in arguments[:1] or PARTS)
+    return max(int(import_module(f"benchmarks.{part}").main(arguments[1:])) for part in arguments[:1] or PARTS)
 
 
 sys.exit(main(sys.argv[1:]))

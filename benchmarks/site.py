@@ -142,6 +142,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             edits = pool.submit(many_edits, folder)
             many_pages(folder, few)
             memory = edits.result()
-    early, late = median(memory[40:60]), median(memory[-20:])
-    row(f"{EDITS} edits", f"{early:.0f} MB at about the 50th, {late:.0f} MB at the end", "flat", late <= 1.05 * early)
+    # The bounded caches fill during the first half.
+    first, half, last = memory[0], median(memory[EDITS // 2 - 10 : EDITS // 2]), median(memory[-10:])
+    figures = f"{first:.0f} MB at first, {half:.0f} MB halfway, {last:.0f} MB at the end"
+    row(f"{EDITS} edits", figures, "flat", last <= 1.05 * half)
     return 0

@@ -94,7 +94,7 @@ def _levels(tail: float) -> tuple[float, ...]:
 
 
 class _Profile:
-    """A density sampled between its landmarks, quartiles and quantiles at `levels`, and at each of its turning points."""
+    """A density sampled between its landmarks, quartiles and quantiles at `levels`, and at each turning point."""
 
     def __init__(self, distribution: Univariate, levels: tuple[float, ...]) -> None:
         self.distribution = distribution

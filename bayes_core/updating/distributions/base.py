@@ -265,11 +265,11 @@ def check_rule(what: str, value: Parameter, rule: Rule) -> None:
 def check_range(name: str, values: Floats, family: str, low: Parameter, high: Parameter, *, whole: bool) -> None:
     """Refuses the first datum that is outside [low, high], or is not whole where it must be."""
     if any(isinstance(each, np.ndarray) for each in (values, low, high)):
-        values, low, high = np.broadcast_arrays(*map(floats, (values, low, high)))
+        values, low, high = map(floats, (values, low, high))
         wrong = (values < low) | (values > high) | (whole & (values % 1 != 0))
         if not wrong.any():
             return
-        at = int(wrong.argmax())
+        at, (values, low, high) = int(wrong.argmax()), np.broadcast_arrays(values, low, high)
         name, values, low, high = f"{name}[{at + 1}]", *(float(each.flat[at]) for each in (values, low, high))
     stated = f"{name} = {shown(values)} is impossible"
     if whole and values % 1 != 0:

@@ -89,5 +89,6 @@ def _outline(points: Points) -> str:
     ys, kept = whole[1], np.ones(len(points[0]), dtype=bool)
     kept[1:-1] = (ys[:-2] != ys[1:-1]) | (ys[1:-1] != ys[2:])
     corners = whole.T[kept]
-    steps = " ".join(map(str, (corners[1:] - corners[:-1]).ravel().tolist()))
+    moves = (corners[1:] - corners[:-1]).ravel().tolist()
+    steps = (" %d" * len(moves) % tuple(moves))[1:]
     return f"M{whole[0, 0]} {ys[0]}" + f"l{steps.replace(' -', '-')}" * bool(steps)
