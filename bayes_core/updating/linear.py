@@ -22,6 +22,8 @@ class Linear:
     offset: Scalar = Fraction(0)
 
     def scaled(self, factor: Scalar) -> Linear:
+        if factor == 1 and not isinstance(factor, float):
+            return self
         terms = tuple((part, multiple * factor) for part, multiple in self.terms if factor)
         return Linear(terms, self.offset * factor)
 
