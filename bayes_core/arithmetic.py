@@ -48,6 +48,7 @@ def arithmetic_steps(query: Arithmetic, model: Model, solve: Callable[[Query], t
 
 def _operand(query: Query, steps: tuple[Step, ...]) -> Operand:
     result = conclusion_of(steps)
+    result = None if isinstance(result, Expr) else result
     if isinstance(result, bool) or not (result is None or isinstance(result, Fraction | float | Decimal | int)):
         raise NoAnswerError(
             "arithmetic needs questions whose answers are single numbers",

@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from bayes_core.answer import Step
+from bayes_core.arithmetic import arithmetic_steps
 from bayes_core.errors import NoAnswerError
+from bayes_core.expressions import Binary
 from bayes_core.model import Integers, Model, Table, Variable
 from bayes_core.network.queries.laws import is_finite, is_yes_no
 from bayes_core.network.queries.likeliest import likeliest_steps
@@ -15,7 +17,7 @@ from bayes_core.network.queries.probability import probability_steps
 from bayes_core.network.queries.tables import ModelTables
 from bayes_core.notation.unroll import unrolled, unrolled_terms
 from bayes_core.options import Options
-from bayes_core.questions import Conditional, Marginals, MostProbable, Probability, Summary
+from bayes_core.questions import Arithmetic, Asked, Conditional, Marginals, MostProbable, Probability, Summary, Terms
 
 
 def is_network(model: Model) -> bool:
@@ -75,7 +77,7 @@ class NetworkSolver:
                 if isinstance(query, Marginals):
                     return marginals_steps(tables, options, Marginals(names, given))
                 return likeliest_steps(tables, options, MostProbable(names, given))
-        raise NoAnswerError(
-            "BF compares a value of a parameter with its prior, and this model is a network",
-            hint="Ask for the ratio that you mean, such as P(T | S) / P(T | not S).",
-        )
+        if not query.given or query.given.free or query.hypothesis.free:
+            raise NoAnswerError("BF needs a value on each side of the bar", hint="Write as in BF(H=h1 | D=d2).")
+        under, overall = (Asked(Probability(query.given, each)) for each in (query.hypothesis, Terms()))
+        return arithmetic_steps(Arithmetic(Binary("/", under, overall)), self.model, self.steps)

@@ -78,10 +78,10 @@ class Resolver:
             return Is(resolved, (states.truth(True),))
         if self._is_bare(resolved):
             return Is(resolved, (State("true", Fraction(1)),))
-        raise NotationError(
-            f"{spell(node)} is not a yes/no variable or a condition",
-            hint=f"Say which value is meant, as in {spell(node)} = {states.labels[0] if states else 1}.",
-        )
+        hint = f"Say which value is meant, as in {spell(node)} = {states.labels[0] if states else 1}."
+        if isinstance(node, Binary | Call):
+            hint += f" For its distribution, add the line d = {spell(node)} and ask about d."
+        raise NotationError(f"{spell(node)} is not a yes/no variable or a condition", hint=hint)
 
     def _states(self, node: Expr) -> States | None:
         return self.names.states(node)

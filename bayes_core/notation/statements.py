@@ -32,7 +32,7 @@ from bayes_core.spelling import spell
 
 PROBABILITY = ("P", "p", "Pr")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?(?![\d.]|,\d)")
-_COMMA_PAIR = re.compile(r"(?<![\d.,/])\d+,\d+(?![\d./]|,\d)")
+_COMMA_PAIR = re.compile(r"(?<![\d.,/])(?<!,-)\d+,\d+(?![\d./]|,-?\d)")
 _SPACED_SIGN = re.compile(r"(?<![\d.])[\d.]++%? ++[-+][\d.]+")
 
 

@@ -41,3 +41,11 @@ def test_value(text, exact):
 @pytest.mark.parametrize("expected", ["{¬A, ¬B}", "{A=no, B=F}", "{B=False, A=false}"])
 def test_a_check_on_map_takes_any_spelling_of_a_state(expected):
     assert answer(PAIR + "MAP(*) == " + expected).value == {"B": "false", "A": "false"}
+
+
+def test_a_list_typed_without_spaces_may_hold_negative_numbers():
+    assert answer("μ ~ Flat()\ny ~ Normal(μ, 1)\ny = 28,8,-3,7,-1,1,18,12\nE(μ | y)").exact == Fraction(70, 8)
+
+
+def test_a_bayes_factor_in_a_network_weighs_a_state_against_the_prior():
+    assert answer(PAIR + "BF(B | A)").exact == Fraction(90, 27)

@@ -6,6 +6,7 @@ import pytest
 
 from bayes_core import solve
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
+from bayes_core.network.causal.by_hand import AddedByHand
 from structure.random_models import RandomGraph, RandomNetwork
 from support import answer, page, refusal
 
@@ -70,7 +71,7 @@ def test_seeing_stands_beside_doing():
 
 
 def test_no_line_passes_the_cut_models_probability_for_the_originals():
-    html = page(SPRINKLER + "show: steps\nP(W | do(S))", ["en"])
+    html = page(SPRINKLER + "show: steps\nmethod: elimination\nP(W | do(S))", ["en"])
     assert r"P_{m}(w \mid s)" in html
     assert r"P(w \mid s)" not in html
 
@@ -100,3 +101,26 @@ def test_a_continuous_effect_is_refused():
 def test_arrows_alone_give_the_truncated_product():
     html = page("X <- Z -> Y\nX -> Y -> W\nshow: answer\nP(Y | do(X))", ["en"])
     assert r"P(Y \mid \mathrm{do}(X)) = \sum_{Z} P(Z) P(Y \mid Z, X)" in html
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_sum_done_by_hand_agrees_with_the_answer(seed):
+    random = Random(seed)
+    network = RandomNetwork(random, ["A", "B", "C"], [("A", "B"), ("A", "C"), ("B", "C")], zeros=0.25)
+    asked, cause = random.sample("ABC", 2)
+    found = answer(f"{network.text}P({asked}={network.states[asked][0]} | do({cause}={network.states[cause][-1]}))")
+    sums = [each.value for step in found.steps if isinstance(step, AddedByHand) for each in step.sums]
+    assert sums == [found.exact]
+
+
+def test_a_short_intervention_is_one_sum_with_nothing_to_normalise():
+    html = page(SPRINKLER + "P(W | do(S))", ("en",))
+    assert "Put in the numbers" in html
+    assert "Normalise" not in html
+    assert html.index("Lower case stands for") < html.index("Cut the arrows")
+
+
+def test_an_effect_in_symbols_is_a_formula_that_can_be_checked():
+    model = "symbols: p, q\nP(Z) = p\nP(X | Z) = 0.5, q\nP(Y | X, Z) = 0.1, 0.2, 0.3, q\n"
+    assert answer(model + "P(Y | do(¬X)) == 0.3 * p + q - p * q").value == "3/10 * p + (1 - p) * q"
+    assert "fails" in refusal(model + "P(Y | do(¬X)) == 0.3 * p").cause

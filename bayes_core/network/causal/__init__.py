@@ -5,6 +5,7 @@ from __future__ import annotations
 from bayes_core.answer import Step, conclusion_of
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.model import Model
+from bayes_core.network.causal.by_hand import added_by_hand
 from bayes_core.network.causal.effect import Effect, NoCriterion, OnCutGraph, SummedInSymbols, stands_alone, with_do
 from bayes_core.network.causal.formula import Evaluated, evaluated
 from bayes_core.network.causal.identification import criterion_for
@@ -43,7 +44,9 @@ def causal_steps(model: Model, options: Options, query: Conditional) -> tuple[St
     last = derivation[-1]
     if stands_alone(last):
         derivation, last = derivation[:-1], with_do(last, step.query.given)
-    return (*steps, OnCutGraph(step, cut, derivation, unobserved), _beside_seeing(step, last, observing))
+    is_plain = not (unobserved or options.method or options.order)
+    working = added_by_hand(step, observing.tables) if is_plain else None
+    return (*steps, working or OnCutGraph(step, cut, derivation, unobserved), _beside_seeing(step, last, observing))
 
 
 def _beside_seeing(step: Intervention, doing: Step, observing: NetworkSolver) -> Effect:

@@ -31,7 +31,8 @@ def require_values(what: str, given: Terms) -> None:
     if given.free:
         name = given.free[0]
         raise NoAnswerError(
-            f"{what} needs a state for {name} after the bar", hint=f"Write {name}=… with one of its states."
+            f"{what} needs a state for {name} after the bar",
+            hint=f"Write {name}=… with one of its states. With arrows alone any name will do, such as {name.lower()}.",
         )
 
 

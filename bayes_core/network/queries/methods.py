@@ -85,7 +85,9 @@ def _eliminated(tables: ModelTables, options: Options, joint: Joint, relevant: S
 
 
 def _enumerated(product: Product, options: Options) -> Worked:
-    joint, opening = product.joint, Decomposed(product)
+    joint = product.joint
+    is_table = joint.normalised and product.numeric and not product.hidden and options.method != "enumeration"
+    opening = Decomposed(product, is_table)
     steps: list[Step] = [opening]
     values = None
     if product.numeric:
@@ -97,7 +99,6 @@ def _enumerated(product: Product, options: Options) -> Worked:
     if not joint.normalised:
         return _worked([*steps, gathered], opening, gathered)
     normalised = _normalised(gathered)
-    is_table = product.numeric and not product.hidden and options.method != "enumeration"
     return _worked([*steps, *(bayes_table(normalised) if is_table else [normalised])], opening, normalised)
 
 

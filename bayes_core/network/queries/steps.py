@@ -54,6 +54,7 @@ class Decomposed(Step):
     """The question as a sum over the full joint, and that as a product of tables."""
 
     product: Product
+    for_a_table: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -220,7 +221,7 @@ class InSymbols(Conclusion):
 
     @property
     def result(self) -> Result:
-        return None
+        return self.value
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,8 @@ def in_symbols(
     value = None
     if not (both.asked or both.columns) and (value := _written_out(tables, both)) and evidence:
         below = _written_out(tables, given)
-        value = Binary("/", value, below) if below and below != number(0) else None
+        if below != number(1):
+            value = Binary("/", value, below) if below and below != number(0) else None
     return InSymbols(working, lacking, part.subject if part else None, value)
 
 
@@ -57,5 +58,8 @@ def _written_out(tables: ModelTables, joint: Joint) -> Expr | None:
         picked = [cells[name].item(*(row[each] for each in (*tables.graph.parents[name], name))) for name in names]
         factors = [cell if isinstance(cell, Expr) else Number(Fraction(str(cell))) for cell in picked]
         if all(cell_at(truth, row) for truth in truths) and number(0) not in factors:
-            terms.append(reduce(partial(Binary, "*"), [each for each in factors if each != number(1)] or [number(1)]))
+            kept = sorted(
+                (each for each in factors if each != number(1)), key=lambda each: not isinstance(each, Number)
+            )
+            terms.append(reduce(partial(Binary, "*"), kept or [number(1)]))
     return reduce(partial(Binary, "+"), terms or [number(0)])

@@ -33,6 +33,8 @@ def in_prose(query: q.Query, result: Result, tex: Typesetter) -> Inline | None:
     if isinstance(result, Fraction | float | Decimal | int):
         forms = tex.equals(result)
         return Math(forms[0 if tex.options.numbers == "fractions" else -1][1])
+    if isinstance(result, Expr):
+        return Math(tex.expression(result))
     if isinstance(result, NamedDistribution):
         return Math(tex.distribution(result))
     if spans := _spans(result):

@@ -74,7 +74,8 @@ def _eliminated(step: Eliminated, context: Context) -> Working:
         text = say("elimination.push_max" if step.product.joint.maximised else "elimination.push")
         sentences = Joined((_order(step), text)) if len(step.stages) > 1 else text
         formula = Formula(equation(writer.left_side(), equal(nested(writer, step))))
-        steps.append(Step(say("elimination.push_title"), [Paragraph(sentences), formula]))
+        title = say("elimination.push_max_title" if step.product.joint.maximised else "elimination.push_title")
+        steps.append(Step(title, [Paragraph(sentences), formula]))
     steps += [_stage(writer, step, done, context) for done in range(len(step.stages))]
     return Working(steps=steps)
 

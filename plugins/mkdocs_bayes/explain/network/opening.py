@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bayes_core.expressions import names_in
+from bayes_core.model import States
 from bayes_core.network.queries.product import Product
 from bayes_core.network.queries.steps import Cast, Decomposed, Derivation, Eliminated, Lookup, PassedBack, Quotient
 from mkdocs_bayes.document import Block, Details, Formula, Inline, Joined, Line, Math, Paragraph, Step, listed, say
@@ -36,7 +38,7 @@ def _derivation(step: Derivation, context: Context) -> Working:
     has_own_figure = any(isinstance(each, PassedBack) for each in step.steps)
     is_drawn = ("graph" in show or "exercise" in show) and not has_own_figure
     graph = [graph_figure(context, marks_of(step.cast, context))] if is_drawn else []
-    shorthand = _shorthand(step.cast, context)
+    shorthand = shorthand_note((*(term.name for term in step.cast.given.fixed), *step.cast.asked), context)
     body = [*hidden_causes(step.cast.causes), *explain_all(step.steps, context).steps]
     if "exercise" in show or (is_first and not _is_long(step)):
         return Working(graph=graph, steps=[*shorthand, *body])
@@ -63,13 +65,15 @@ def _is_long(step: Derivation) -> bool:
     return stages > _MOST_OPEN_STAGES
 
 
-def _shorthand(cast: Cast, context: Context) -> list[Block]:
-    tex = context.tex
-    candidates = (*(term.name for term in cast.given.fixed), *cast.asked, *cast.model.variables)
-    name = next((name for name in candidates if tex.shorthand(name)), None)
+def shorthand_note(preferred: Sequence[str], context: Context) -> list[Block]:
+    """Says once in a block what j and ¬j stand for, with one of the preferred variables as its example."""
+    tex, variables = context.tex, context.model.variables
+    name = next((name for name in (*preferred, *variables) if tex.shorthand(name)), None)
     if name is None or not context.first_time("shorthand"):
         return []
-    true, false = sorted(cast.states[name], key=lambda state: not state.number)
+    states = variables[name].domain
+    assert isinstance(states, States)
+    true, false = states.truth(True), states.truth(False)
     sentence = say(
         "network.shorthand",
         short=Math(tex.assignment(name, true)),
@@ -144,6 +148,8 @@ def _decomposed(step: Decomposed, context: Context) -> Working:
     writer, joint = Writer(context.tex, product), product.joint
     if not product.detailed:
         return Working(steps=[_in_outline(writer, context)])
+    if step.for_a_table and len(product.parts) == len(product.variables) == 2:
+        return Working(steps=[_plain_rule(writer)])
     opening, lines = _first_lines(writer, context)
     sentences = remarks_on(writer, *opening)
     key = "network.decompose" if context.first_time("decompose") else "network.decompose_again"
@@ -175,6 +181,15 @@ def _decomposed(step: Decomposed, context: Context) -> Working:
             Step(say("network.decompose_title"), factored),
         ]
     )
+
+
+def _plain_rule(writer: Writer) -> Step:
+    """A hypothesis and one observation need neither α nor an order."""
+    sides = (writer.together(), r"\,".join(writer.factors(writer.product.parts)))
+    lines = [equal(quotient(above, writer.evidence())) for above in sides]
+    sentences = Joined(tuple(remarks_on(writer, say("network.rule"))))
+    body: list[Block] = [Paragraph(sentences), Formula(equation(writer.left_side(), *lines))]
+    return Step(say("network.rule_title"), body, focus=writer.joint.asked)
 
 
 def general_product(writer: Writer) -> tuple[Inline, list[str]]:

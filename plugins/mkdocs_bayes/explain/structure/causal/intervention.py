@@ -6,15 +6,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bayes_core.expressions import Number, State
+from bayes_core.network.causal.by_hand import AddedByHand
 from bayes_core.network.causal.effect import OnCutGraph, SummedInSymbols
 from bayes_core.network.causal.intervention import Intervention
 from bayes_core.network.structure.naming import term_names
 from bayes_core.network.structure.product import Product
-from bayes_core.questions import Fixed, Summary, Term, Terms
-from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Row, Step, say
+from bayes_core.questions import Do, Fixed, Summary, Term, Terms
+from mkdocs_bayes.document import Block, Details, Formula, Line, Math, Paragraph, Row, Step, say
 from mkdocs_bayes.explain.graph import Marks, graph_figure
 from mkdocs_bayes.explain.listing import ends_of, hidden_causes, names, quotient
-from mkdocs_bayes.explain.network.formulas import equal, equation
+from mkdocs_bayes.explain.network.formulas import added, arithmetic, equal, equation
+from mkdocs_bayes.explain.network.opening import shorthand_note
 from mkdocs_bayes.explain.structure.formulas import Factors
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
@@ -60,7 +62,8 @@ def _intervention(step: Intervention, context: Context) -> Working:
         body += hidden_causes({name: step.graph.hidden[name] for name in step.truncated.summed})
     body.append(Formula([Line(left, "=", factors.pieces(step.truncated))]))
     lit = tuple((parent, name) for name in step.causes for parent in step.model.variables[name].parents)
-    return Working(graph=graph, steps=[Step(say("causality.cut_title"), body, focus=step.causes, path=lit)])
+    cut = Step(say("causality.cut_title"), body, focus=step.causes, path=lit)
+    return Working(graph=graph, steps=[*shorthand_note(step.causes, context), cut])
 
 
 def _before_and_after(step: Intervention, context: Context) -> Row:
@@ -104,6 +107,25 @@ def _summed(step: SummedInSymbols, context: Context) -> Working:
     body: list[Block] = [Paragraph(say("causality.summed"))] if context.first_time("summing the truncated") else []
     body += summed_formulas(step, replace(context, model=cut.model), in_full=True)
     return Working(steps=[Step(say("causality.summed_title"), body)])
+
+
+@explain.register
+def _added_by_hand(step: AddedByHand, context: Context) -> Working:
+    cut, product, tex = step.formula.intervention, step.formula.product, context.tex
+    context = replace(context, model=cut.model)
+    formulas: list[Block] = []
+    for each in step.sums:
+        values = _values(each.values, context)
+        actions = tex.terms(Terms(tuple(Do(term) for term in each.values if term.name in cut.causes)))
+        left = tex.conditional("P", [values[name] for name in cut.asked], actions)
+        terms = [
+            list(map(Factors(context, _values(term.values, context)).factor, product.families)) for term in each.terms
+        ]
+        numbers = arithmetic(tex, [term.entries for term in each.terms], each.value)
+        formulas.append(Formula(equation(left, equal(added(terms)), *numbers)))
+    if others := formulas[2:]:
+        formulas[2:] = [Details(say("causality.other_cases", count=len(others)), others)]
+    return Working(steps=[*_summed(step.formula, context).steps, Step(say("causality.numbers_title"), formulas)])
 
 
 @explain.register
