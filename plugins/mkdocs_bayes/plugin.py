@@ -13,7 +13,7 @@ from mkdocs.config.base import ConfigErrors, ConfigWarnings, LegacyConfig, Valid
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files
-from mkdocs.utils import get_relative_url
+from mkdocs.utils import clean_directory, get_relative_url
 
 from bayes_core.errors import BayesError
 from mkdocs_bayes.collector import collect_seldom
@@ -174,7 +174,8 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         if (i18n := _i18n(config)) and i18n.building:
             return
         self._config = None
-        if not self._serving:
+        if self._site.errors and not self._serving:
+            clean_directory(config.site_dir)  # The pages have been written by now, and none may be published.
             self._fail_on_errors()
         self._follow(config)
         if self._site.errors:

@@ -196,6 +196,7 @@ def test_i18n_reports_the_errors_of_every_language_once(tmp_path, caplog):
     pages = {"index.ko.md": bad, "index.en.md": bad, "shared.md": bad}
     message = build_failure(tmp_path, caplog, pages, plugins=["bayes", i18n()])
     assert sorted(places(message)) == ["docs/index.en.md:2", "docs/index.ko.md:2", "docs/shared.md:2"]
+    assert not list((tmp_path / "site").rglob("*.html"))
 
 
 def python(root, code, **environment):
