@@ -6,8 +6,11 @@ from pathlib import Path
 import pytest
 
 from bayes_core import BayesError
+from mkdocs_bayes.render.graph_layout import Box
 from mkdocs_bayes.render.latex import math
 from mkdocs_bayes.render.latex.text import escaped
+from mkdocs_bayes.render.latex.tikz import tikz
+from mkdocs_bayes.render.picture import Picture
 
 CASES = sorted((Path(__file__).parent.parent / "cases").rglob("*.bayes"))
 MODEL = "P(B) = 0.5\nP(A | B) = 0.8, 0.4\nP(B | A)\n"
@@ -141,3 +144,11 @@ def test_a_long_formula_breaks_between_its_terms_and_never_within_a_group():
     formula = math.inline(r"P(A, B)P(C) + x^-1 + \frac{" + "a + " * 30 + "b}{2}")
     assert formula.startswith(r"\(P(A, \foldin B)\fold P(C) \fold + x^-1 \fold \shrunk{{}+ \frac{a + a")
     assert formula.count(r"\fold") == 4
+
+
+def test_tikz_follows_every_kind_of_path():
+    shapes = '<g transform="translate(10 0)"><path d="M0 0 1 1M2 2H3V4h1L0 5C1 1 2 2 3 3z"/></g>'
+    assert (
+        "(10,0) -- (11,1) (12,2) -- (13,2) -- (13,4) -- (14,4) -- (10,5) "
+        ".. controls (11,1) and (12,2) .. (13,3) -- cycle;" in tikz(Picture(shapes, Box(0, 0, 20, 20)), str)
+    )

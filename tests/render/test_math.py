@@ -25,6 +25,7 @@ def shown(markup):
         (r"\begin{aligned} a &= b \end{aligned} + \begin{aligned} c \end{aligned}", "a=b+c"),
         (r"\begin{align} a &= b \space\space\space\space (4) \end{align}", "a=b(4)"),
         (r"a = b \quad \because c > 0", "a=b∵c&gt;0"),
+        (r"\begin{align} a &= b \\[4pt] &= c \end{align}", "a=b=c"),
         (r"x \tag{2}", "x(2)"),
         (r"\text{5\% of A \& B}", "5% of A &amp; B"),
         (r"{\bf g} \mbox{ if }", "𝐠 if "),

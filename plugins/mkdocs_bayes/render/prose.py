@@ -15,6 +15,8 @@ from mkdocs_bayes.render.math import children, inline_math, inside, math_element
 _DISPLAY_ENVIRONMENT = re.compile(r"\\(begin|end)\s*\{(align|gather|equation|multline|eqnarray|split)\*?\}")
 _UNNUMBERED = {"align": "aligned", "gather": "gathered", "equation": "gathered", "multline": "gathered"}
 _NUMBERING = re.compile(r"\\label\s*\{[^{}]*\}|\\no(?:number|tag)\b")
+# The converter would print the [4pt] of \\[4pt].
+_ROW_GAP = re.compile(r"(?<=\\\\)\[[-\d. ]+[a-z]{2}\]")
 _TAG = re.compile(r"\\tag\b")
 _ONE_ALIGNED = re.compile(r"\s*\\begin\{aligned\}.*\\end\{aligned\}\s*", re.DOTALL)
 _GROUP_EDGE = re.compile(r"(\{|\\left\b|\\begin\b)|(\}|\\right\b|\\end\b)|\\.")
@@ -70,7 +72,7 @@ def supported(tex: str) -> str:
             return rf"\{side}{{aligned}}"
         return rf"\{side}{{{name + '*' if tagged else _UNNUMBERED[name]}}}"
 
-    tex = _DISPLAY_ENVIRONMENT.sub(renamed, _NUMBERING.sub("", tex))
+    tex = _DISPLAY_ENVIRONMENT.sub(renamed, _NUMBERING.sub("", _ROW_GAP.sub("", tex)))
     if tagged and not _DISPLAY_ENVIRONMENT.search(tex):
         return rf"\begin{{gather*}}{tex}\end{{gather*}}"
     if "\\\\" in tex and not re.search(r"\\begin|\\substack", tex):

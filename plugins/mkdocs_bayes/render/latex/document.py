@@ -22,7 +22,7 @@ from mkdocs_bayes.render.table import columns_of, is_words
 from mkdocs_bayes.render.wording import Runs, Wording, side_by_side, step_labels, wordings
 
 # A longer table goes on in another, so that a page can break between them.
-_MOST_ROWS = 32
+_MOST_TABLE_LINES = 32
 _MOST_BOXED_LINES = 12
 _EAST_ASIAN = re.compile("[\u1100-\u11ff\u2460-\u27bf\u3000-\ud7ff\uf900-\uffef]")
 
@@ -155,7 +155,8 @@ class LatexRenderer:
         if table.footer:
             rows[-1] = rf"\midrule {rows[-1]}"
         head = [r"\toprule", *[row(table.header), r"\midrule"] * bool(table.header)]
-        length = ceil(len(rows) / ceil(len(rows) / _MOST_ROWS)) if rows else 1
+        tallest = max((len(wordings(cell, self._catalogues)) for column in columns for cell in column), default=1)
+        length = ceil(len(rows) / ceil(len(rows) * tallest / _MOST_TABLE_LINES)) if rows else 1
         parts = (rows[start : start + length] for start in range(0, max(len(rows), 1), length))
         return [environment("tabular", "\n".join([*head, *part, r"\bottomrule"]), "".join(sides)) for part in parts]
 

@@ -183,15 +183,9 @@ def displayed(tex: str) -> str:
     if alone and formula[0].endswith("*}"):
         return joined(formula)
     if alone and formula[0] in (r"\begin{aligned}", r"\begin{gathered}"):
-        rows = [_split(_without_gap(row), "&") for row in _split(formula[1:-1], "\\\\") if _length(row)]
+        rows = [_split(row, "&") for row in _split(formula[1:-1], "\\\\") if _length(row)]
         if all(len(row) == 1 for row in rows):
             return "\n".join(rf"\display{{{breakable(row[0])}}}" for row in rows)
         if all(len(row) <= 2 for row in rows):
             return derivation([(breakable(row[0]), "".join(map(breakable, row[1:])), "") for row in rows])
     return rf"\display{{{breakable(formula)}}}"
-
-
-def _without_gap(row: Tokens) -> Tokens:
-    r"""Leaves out the [4pt] of \\[4pt]."""
-    gap = re.match(r"\[[-\d. ]+[a-z]{2}\]", "".join(row))
-    return row[gap.end() :] if gap else row

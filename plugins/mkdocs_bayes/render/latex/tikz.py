@@ -119,13 +119,12 @@ def _steps(path: str, origin: complex) -> Iterator[str]:
             at, shown = points[-1], [_point(origin + each) for each in points]
             yield from (".. controls {} and {} .. {}".format(*shown[n : n + 3]) for n in range(0, len(shown), 3))
         else:
-            if points:
-                at = points[0]
-            elif command == "V":
-                at = complex(at.real, float(numbers))
-            else:
-                at = complex(float(numbers) + at.real * (command == "h"), at.imag)
-            yield "-- " * (command != "M") + _point(origin + at)
+            if command == "V":
+                points = [complex(at.real, float(numbers))]
+            elif command in "Hh":
+                points = [complex(float(numbers) + at.real * (command == "h"), at.imag)]
+            at = points[-1]
+            yield "-- " * (command != "M") + " -- ".join(_point(origin + each) for each in points)
 
 
 def _text(text: Element) -> str:
