@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError, Place
 
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
 # One character for one, so that a position in the folded line is a position in the typed one.
 _FOLDED = str.maketrans(
     {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import markdown
 import pytest
@@ -37,6 +38,23 @@ def test_a_page_renders_in_full_follows_its_files_and_fails_on_an_error(tmp_path
     built = run(tmp_path, builder)
     assert built.returncode != 0
     assert "docs/part/a.md:9: " in built.stdout + built.stderr
+
+
+def test_a_killed_zensical_server_leaves_no_stale_number_for_the_next_build(tmp_path):
+    write(tmp_path, {"m.bayes": model()})
+    write_site(tmp_path, {"index.md": "Home", "part/a.md": PAGE}, **EXTENSION_ONLY)
+    output = tmp_path / "site/part/a/index.html"
+    command = [sys.executable, "-m", "zensical", "serve", "-f", "mkdocs.yml", "-a", "127.0.0.1:0"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
+        deadline = time.monotonic() + 60
+        while not output.exists() and server.poll() is None and time.monotonic() < deadline:
+            time.sleep(0.1)
+        time.sleep(1.5)
+        server.kill()
+    assert answers_in(read(output)) == ["0.4"]
+    write(tmp_path, {"m.bayes": model("0.75")})
+    run(tmp_path, "zensical")
+    assert answers_in(read(output)) == ["0.8571"]
 
 
 def test_plain_markdown_brings_styles_only_where_they_are_needed():

@@ -125,3 +125,7 @@ def test_not_binds_tightly_in_arithmetic_and_loosely_before_a_comparison():
 def test_a_title_keeps_its_own_characters():
     options = read_problem("title: 문제 #3 – “경보” // Problem 3  # a note\nA -> B").options
     assert options.title == ("문제 #3 – “경보”", "Problem 3")
+
+
+def test_control_characters_reach_neither_a_page_nor_a_terminal():
+    assert read_problem("title: a\x1b[2J\x00\nP(A) = 0.5").options.title == ("a[2J",)
