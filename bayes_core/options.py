@@ -25,3 +25,9 @@ class Options:
     digits: int = 4
     numbers: Numbers = "auto"
     after: tuple[int, ...] = ()
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """What the page has. `show: exercise` alone means everything, with the solution folded."""
+        is_alone = "exercise" in self.show and not set(self.show) & set(USUAL_PARTS)
+        return (*USUAL_PARTS, *self.show) if is_alone else self.show

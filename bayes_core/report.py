@@ -22,7 +22,7 @@ _KEYWORDS = ("sd", "var", "precision", "rate")
 def result_text(result: Result | Expr, digits: int) -> str:
     """One line, in the notation where it has a form for it."""
     if result is None:
-        return "in symbols"
+        return "no value"
     if isinstance(result, bool):
         return str(result).lower()
     if isinstance(result, str):

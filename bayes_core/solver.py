@@ -9,6 +9,7 @@ from typing import Protocol
 from bayes_core import questions as q
 from bayes_core.answer import Answer, Step
 from bayes_core.errors import BayesError, Place, at, noting, raise_all
+from bayes_core.expressions import State
 from bayes_core.model import Model
 from bayes_core.notation.reader import Problem
 from bayes_core.notation.unroll import unrolled, unrolled_terms
@@ -31,6 +32,11 @@ class Solver:
             with noting(errors, question.place):
                 answers.append(self.answer(question))
         raise_all(errors)
+        if any(not isinstance(datum.value, State) for datum in self.problem.model.data.values()):
+            from bayes_core.updating.likelihood import require_in_range
+
+            # The page states all the data, also those that no question has used.
+            require_in_range(self.problem.model)
         return answers
 
     def ask(self, text: str, place: Place) -> Answer:

@@ -10,7 +10,7 @@ from typing import get_args
 from bayes_core import questions as q
 from bayes_core.errors import ImpossibleEvidenceError, NotationError, at, did_you_mean
 from bayes_core.expressions import Compare, Expr, Index, Is, Logic, Name, Number, names_in, walk
-from bayes_core.model import Model, States
+from bayes_core.model import Distribution, Model, States
 from bayes_core.names import family_of
 from bayes_core.notation import values
 from bayes_core.notation.resolve import Resolver, as_number
@@ -100,8 +100,20 @@ class QuestionReader:
             raise NotationError(f"{node.function} is of one quantity", hint="Ask about each on a line of its own.")
         quantity = self._folded(subject[0])
         is_named = isinstance(quantity, Name) and quantity.name in self.model.derived
+        # The mode of a list is not the list of its members' modes.
+        is_named |= statistic != "mode" and isinstance(quantity, Name) and self._is_unknown_list(quantity.name)
         quantity = quantity if is_named else Resolver(self.names).expression(quantity)
         return q.Summary(statistic, quantity, self._terms(given), level)
+
+    def _is_unknown_list(self, name: str) -> bool:
+        variable = self.model.variables.get(name)
+        if variable is None or name in self.model.data or not isinstance(variable.law, Distribution):
+            return False
+        return variable.law.family == "Dirichlet" or (
+            bool(variable.plates)
+            and all(plate.span for plate in variable.plates)
+            and not isinstance(variable.domain, States)
+        )
 
     def _is_number(self, node: Expr) -> bool:
         return not isinstance(node, Apply | Compare) and all(name in self.names.constants for name in names_in(node))

@@ -11,7 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from bayes_core import reals
+from bayes_core import limits, reals
+from bayes_core.errors import LimitError
 from bayes_core.rounding import Real, to_log
 from bayes_core.updating.distributions import BetaBinomial, BetaGeometric, BetaNegativeBinomial, Density
 from bayes_core.updating.roots import falling_root
@@ -89,6 +90,12 @@ class Blend(Univariate):
 
     def quantile(self, level: Real) -> Real:
         share = float(level)
+        if (count := sum(not isinstance(part, Density) for part in self.parts)) > limits.BLENDED_GRIDS:
+            raise LimitError(
+                f"this is an average of {count:,} distributions that have no formula; "
+                f"its quantiles and modes are found for up to {limits.BLENDED_GRIDS}",
+                hint="Ask for a mean, an SD or the probability of a range, or use a conjugate prior.",
+            )
 
         def shortfall(point: float) -> float:
             return 1 - float(self.cdf(point)) / share if share <= 0.5 else float(self.survival(point)) / (1 - share) - 1
@@ -105,7 +112,8 @@ class Blend(Univariate):
         if self.discrete:
             values = range(int(low), int(high))
             return Fraction(int(low) + bisect_left(values, True, key=lambda k: shortfall(float(k)) <= 1e-11))
-        found = falling_root(shortfall, low, high, 0)
+        # A level that is a float only frames a plot or a search.
+        found = falling_root(shortfall, low, high, 0, 1e-3 if isinstance(level, float) else 1e-12)
         return 0.0 if low < 0 < high and abs(shortfall(0.0)) < 1e-12 else found
 
     def mean(self) -> Real:

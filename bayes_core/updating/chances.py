@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Literal
@@ -21,8 +22,9 @@ from bayes_core.updating.events import all_of, region_of
 from bayes_core.updating.inquiry import Condition, Inquiry
 from bayes_core.updating.likelihood import is_discrete
 from bayes_core.updating.portraits import Portrait, portraits_of
-from bayes_core.updating.setting import derived_name, random_names, variables_in
-from bayes_core.updating.steps import Aside, Composed, Concluded, Impossible, Odds
+from bayes_core.updating.setting import derived_name, owner, random_names, variables_in
+from bayes_core.updating.steps import Aside, Composed, Concluded, Impossible, Odds, SingleValue
+from bayes_core.updating.summaries import if_any
 
 Steps = tuple[Step, ...]
 
@@ -34,6 +36,9 @@ def probability_steps(inquiry: Inquiry, query: Probability) -> Steps:
         both, only = Probability(Terms((*subject.items, *bounds)), rest), Probability(Terms(tuple(bounds)), rest)
         return _composed(inquiry, "conditional", both, only)
     condition = inquiry.condition(given)
+    match subject.items:
+        case (Fixed(name, Number() as point),) if _is_parameter(inquiry, condition, name):
+            return _single_value_steps(inquiry, condition, name, point)
     data = [term for term in subject.fixed if _is_datum(inquiry, condition, term, is_alone=len(subject.items) == 1)]
     others = tuple(term for term in subject.items if term not in data)
     if not data:
@@ -66,14 +71,37 @@ def probability_steps(inquiry: Inquiry, query: Probability) -> Steps:
     )
 
 
+def _is_parameter(inquiry: Inquiry, condition: Condition, name: str) -> bool:
+    """Whether a name is a continuous unknown, or one member of it, rather than something to observe."""
+    model = condition.model
+    if (whole := owner(model, name)) is None or whole in condition.data or is_discrete(model.variables[whole]):
+        return False
+    is_parent = any(whole in other.parents for other in model.variables.values())
+    return whole not in inquiry.model.data and (is_parent or not inquiry.model.variables[whole].parents)
+
+
+def _single_value_steps(inquiry: Inquiry, condition: Condition, name: str, point: Number) -> Steps:
+    asked = Name(name)
+    posterior = inquiry.posterior(condition, [asked])
+    density = (
+        None
+        if posterior.is_symbolic(asked)
+        else if_any(lambda: posterior.marginal(asked).value.density_at(point.value))
+    )
+    finite = density if density is not None and density < math.inf else None
+    return (*posterior.steps_for(asked), SingleValue(name, point, finite), Concluded(Fraction(0)))
+
+
 def _is_datum(inquiry: Inquiry, condition: Condition, term: Fixed, *, is_alone: bool) -> bool:
     """Whether a value before the bar is an observation, whose probability is an evidence, rather than an event."""
+    if isinstance(term.value, Number) and _is_parameter(inquiry, condition, term.name):
+        value = spell(term.value)
+        raise NoAnswerError(
+            f"{term.name} is continuous, so {term.name} = {value} has probability 0, like every other single value",
+            hint=f"Ask for a range, as in P({term.name} > {value}), or for BF({term.name} = {value} | …).",
+        )
     if term.name not in inquiry.model.variables:
-        # One count of a Multinomial, or one share of a Dirichlet.
-        if inquiry.is_continuous(Name(term.name)):
-            raise NoAnswerError(
-                f"{term.name} is continuous, so each single value has probability 0", hint="Ask for a range."
-            )
+        # One count of a Multinomial.
         return False
     if (variable := condition.model.variables.get(term.name)) is None or term.name in condition.data:
         if isinstance(term.value, Series) or not is_discrete(inquiry.model.variables[term.name]):
@@ -85,12 +113,6 @@ def _is_datum(inquiry: Inquiry, condition: Condition, term: Fixed, *, is_alone: 
     if is_discrete(variable):
         is_hypothesis = not variable.parents or isinstance(variable.law, Kernel)
         return not is_hypothesis and not (is_alone and (is_parent or condition.is_informed))
-    if term.name not in inquiry.model.data and (is_parent or not inquiry.model.variables[term.name].parents):
-        value = spell(term.value)
-        raise NoAnswerError(
-            f"{term.name} is continuous, so {term.name} = {value} has probability 0, like every other single value",
-            hint=f"Ask for a range, as in P({term.name} > {value}), or for BF({term.name} = {value} | …).",
-        )
     return True
 
 

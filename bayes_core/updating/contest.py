@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +11,7 @@ import numpy as np
 from bayes_core.evaluation import Scalar
 from bayes_core.rounding import Real, from_log
 from bayes_core.updating.belief import NoClosedFormError
-from bayes_core.updating.distributions import Beta, Density
+from bayes_core.updating.distributions import Beta, BetaBinomial, Density
 from bayes_core.updating.finite import log_total
 from bayes_core.updating.univariate import Floats
 
@@ -68,7 +67,7 @@ def _log_integral(leader: Density, bounds: Sequence[Bound], edges: Floats, count
 
 
 def _between_betas(leader: Density, bounds: Sequence[Bound]) -> Fraction | None:
-    """With whole parameters, a Beta's cdf is a binomial tail, and each of its terms integrates to a Beta function."""
+    """With whole parameters, a Beta's cdf is a binomial tail, whose average over the leader is beta-binomial."""
     bound, other = bounds[0], bounds[0].other
     if (
         len(bounds) > 1
@@ -79,11 +78,7 @@ def _between_betas(leader: Density, bounds: Sequence[Bound]) -> Fraction | None:
     counts = (leader.alpha, leader.beta, other.alpha, other.beta)
     if not all(isinstance(each, Fraction) and each.denominator == 1 and each <= _MOST_EXACT_COUNT for each in counts):
         return None
-    a, b, c, d = map(int, counts)
-    n = c + d - 1
-    below = sum(math.comb(n, k) * _beta(a + k, b + n - k) for k in range(c, n + 1)) / _beta(a, b)
-    return below if bound.is_below else 1 - below
-
-
-def _beta(a: int, b: int) -> Fraction:
-    return Fraction(1, (a + b - 1) * math.comb(a + b - 2, a - 1))
+    a, b, c, d = counts
+    trials = BetaBinomial(c + d - 1, a, b)
+    chance = trials.survival(c - 1) if bound.is_below else trials.cdf(c - 1)
+    return chance if isinstance(chance, Fraction) else None

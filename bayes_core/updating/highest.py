@@ -109,8 +109,9 @@ class _Profile:
         self.heights = distribution.log_density(self.points)
 
     def _turning_points(self, points: Floats, heights: Floats) -> Floats:
-        with np.errstate(invalid="ignore"):
-            slopes = np.nan_to_num(np.sign(np.diff(heights)))
+        # Rounding keeps the noise on a plateau from passing for hundreds of peaks.
+        with np.errstate(invalid="ignore", over="ignore"):
+            slopes = np.nan_to_num(np.sign(np.round(np.diff(heights), 10)))
         turns = np.flatnonzero((slopes[:-1] != slopes[1:]) & (slopes[:-1] != 0))
         left, right, signs, rows = points[turns], points[turns + 2], slopes[turns, None], np.arange(len(turns))
         for _ in range(6 * bool(len(turns))):

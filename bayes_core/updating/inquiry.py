@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
 from bayes_core.evaluation import evaluate
 from bayes_core.expressions import Expr, Name, State, names_in, substitute
-from bayes_core.model import Interval, Model
+from bayes_core.model import YES_NO, Distribution, Interval, Model, Variable
 from bayes_core.options import Options
 from bayes_core.questions import Fixed, Terms
 from bayes_core.series import Series
@@ -20,6 +20,7 @@ from bayes_core.updating.likelihood import is_discrete
 from bayes_core.updating.methods import Methods
 from bayes_core.updating.posterior import Posterior
 from bayes_core.updating.setting import Values, folded, random_names, setting_of, settled, variables_in
+from bayes_core.updating.steps import Narrowed
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Condition:
     known: Values
     data: Values
     events: tuple[Expr, ...]
+    narrowings: tuple[Narrowed, ...] = ()
 
     @property
     def is_informed(self) -> bool:
@@ -74,17 +76,23 @@ class Inquiry:
         model = replace(model, symbols=tuple(dict.fromkeys((*model.symbols, *symbols))))
         model, data = folded(model, values)
         condition = Condition(model, {name: value for name, value in values.items() if name not in data}, data, ())
-        events = []
+        events, narrowings = [], []
         for typed in given.events:
             event = condition.resolved(typed)
             if not variables_in(model, event):
                 if not evaluate(event, model.constants):
                     raise ImpossibleEvidenceError(f"{spell(typed)} contradicts the values given beside it")
-            elif self.is_continuous(event):
-                model = _truncated(model, event)
-            else:
+            elif not self.is_continuous(event):
                 events.append(event)
-        return replace(condition, model=model, events=tuple(events))
+            elif truncated := _truncated(model, event):
+                model = truncated
+                narrowings.append(Narrowed(typed))
+            else:
+                indicator = _indicator(model, event)
+                model = replace(model, variables={**model.variables, indicator.name: indicator})
+                data[indicator.name] = YES_NO.truth(True)
+                narrowings.append(Narrowed(typed, indicator.name))
+        return Condition(model, condition.known, data, tuple(events), tuple(narrowings))
 
     def posterior(self, condition: Condition, wanted: Iterable[Expr], more: Sequence[Fixed] = ()) -> Posterior:
         """`more` are further data, whose own probability is asked for."""
@@ -97,17 +105,24 @@ class Inquiry:
         return Posterior(setting, condition.events, self.methods)
 
 
-def _truncated(model: Model, event: Expr) -> Model:
+def _truncated(model: Model, event: Expr) -> Model | None:
     """Knowing that a parameter lies in a range is the same as cutting its prior down to that range."""
     region = region_of(event, random_names(model, event), model.constants)
     variable = model.variables.get(region.quantity.name) if region and isinstance(region.quantity, Name) else None
     if region is None or variable is None or variable.parents or variable.plates or len(region.stretches) > 1:
-        raise NoAnswerError(
-            f"{spell(event)} after the bar can go only with the probability of an event",
-            hint="For anything else, what stands there must be one range of one parameter, as in θ > 0.5.",
-        )
+        return None
     domain = variable.domain if isinstance(variable.domain, Interval) else Interval(-math.inf, math.inf)
     ranges = [(max(each.low, domain.low), min(each.high, domain.high)) for each in region.stretches]
     if not ranges or ranges[0][0] >= ranges[0][1]:
         raise ImpossibleEvidenceError(f"{spell(event)} has probability 0, so nothing can be conditioned on it")
     return replace(model, variables={**model.variables, variable.name: replace(variable, domain=Interval(*ranges[0]))})
+
+
+def _indicator(model: Model, event: Expr) -> Variable:
+    """A variable that is true just where the event holds, so that knowing the event is observing it."""
+    name, parents = "I", variables_in(model, event)
+    while any(name in names for names in (model.variables, model.constants, model.derived, model.symbols)):
+        name += "'"
+    return Variable(
+        name, model.variables[parents[0]].place, parents, YES_NO, Distribution("Bernoulli", (("p", event),))
+    )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from bayes_core import limits, reals
-from bayes_core.errors import LimitError, ModelError, NoAnswerError
+from bayes_core.errors import LimitError, ModelError, NoAnswerError, at
 from bayes_core.evaluation import Scope, evaluate
 from bayes_core.expressions import Expr, Is, Name, Number, State, names_in, rewrite
 from bayes_core.model import (
@@ -31,7 +31,7 @@ from bayes_core.model import (
 )
 from bayes_core.rounding import Real
 from bayes_core.series import Series
-from bayes_core.updating.distributions import Density, Dirichlet, Multinomial, built_from, density_of
+from bayes_core.updating.distributions import Density, Dirichlet, Multinomial, built_from, check_data, density_of
 from bayes_core.updating.univariate import Floats
 
 _COUNTING = ("Bernoulli", "Binomial", "Poisson", "Geometric", "NegativeBinomial", "Categorical", "DiscreteUniform")
@@ -110,6 +110,19 @@ def is_possible(model: Model, variable: Variable, value: Expr | Series) -> bool:
         return True
     chance = Chance(model, variable).log({**model.constants, **entries(variable, value)})
     return bool(np.all(chance > -np.inf))
+
+
+def require_in_range(model: Model) -> None:
+    """Refuses data that their family cannot give, whatever the unknowns are."""
+    known = {name: value for name, value in model.constants.items() if not isinstance(value, Series)}
+    for name, datum in model.data.items():
+        variable, value = model.variables[name], datum.value
+        is_numeric = isinstance(value, Number | Series) and not isinstance(variable.domain, States)
+        if is_numeric and isinstance(variable.law, Distribution):
+            with at(datum.place):
+                check_data(
+                    name, variable.law, known, value.floats if isinstance(value, Series) else evaluate(value, {})
+                )
 
 
 def kept_mass(law: Density, domain: Domain) -> Any:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from bayes_core.errors import NoAnswerError, NotationError
+from bayes_core import limits
+from bayes_core.errors import LimitError, NoAnswerError, NotationError
 from bayes_core.expressions import Expr, names_in
 from bayes_core.model import Distribution, Mixture, Model, States
 from bayes_core.options import Options
@@ -36,6 +37,7 @@ class Methods:
     def __init__(self, options: Options, solve: Callable[[Setting], Belief], reserved: tuple[str, ...]) -> None:
         self.options, self.solve, self.reserved = options, solve, reserved
         self._parts: dict[Hashable, Part] = {}
+        self._grids = 0
 
     def simplest(self, setting: Setting, events: Sequence[Expr]) -> Part:
         key = ("simplest", _identity(setting, events))
@@ -83,6 +85,12 @@ class Methods:
             )
         if not setting.unknowns or any(is_discrete(setting.model.variables[name]) for name in setting.unknowns):
             return Part(setting, TableBelief(setting, events, self.solve), "table")
+        self._grids += 4 ** (min(len(setting.unknowns), limits.CONTINUOUS_UNKNOWNS) - 1)
+        if self._grids > limits.GRIDS:
+            raise LimitError(
+                f"{', '.join(setting.unknowns[:4])} would need too many numerical integrals for one block",
+                hint="List fewer values of the discrete unknowns, or give the continuous ones a conjugate prior.",
+            )
         from bayes_core.updating.quadrature import numerical
 
         return Part(setting, numerical(setting, self.options.digits), "quadrature")

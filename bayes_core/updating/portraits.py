@@ -64,7 +64,8 @@ class Portrait(Step):
     marked: Fraction | None = None
 
     @cached_property
-    def key(self) -> Hashable:
+    def key(self) -> tuple[Hashable, ...]:
+        """The quantity, and the parts of the posterior that it depends on."""
         return self.quantity, *(self.posterior.parts[k] for k in sorted(self.posterior.parts_of(self.quantity)))
 
     @cached_property

@@ -26,14 +26,17 @@ from bayes_core.updating.portraits import Groups, Pair, Portrait, members_of, po
 from bayes_core.updating.posterior import Posterior
 from bayes_core.updating.rows import Rows
 from bayes_core.updating.setting import random_names, variables_in
-from bayes_core.updating.steps import Aside, Concluded, Joint, Listed, Narrowed
+from bayes_core.updating.steps import Aside, Concluded, Joint, Listed
 from bayes_core.updating.summaries import concluded, described, read_off
+
+_MOMENTS = ("E", "Var", "SD")
 
 
 def answer_steps(inquiry: Inquiry, query: q.Conditional) -> Steps:
     steps = _steps(inquiry, query)
-    if isinstance(query, q.Summary) or (isinstance(query, q.Probability) and len(query.subject.free) == 1):
-        return (*(Narrowed(event) for event in query.given.events if inquiry.is_continuous(event)), *steps)
+    is_own = isinstance(query, q.Summary) or (isinstance(query, q.Probability) and len(query.subject.free) == 1)
+    if is_own and query.given.events and not query.given.free:
+        return (*inquiry.condition(query.given).narrowings, *steps)
     return steps
 
 
@@ -47,6 +50,8 @@ def _steps(inquiry: Inquiry, query: q.Conditional) -> Steps:
     if columns:
         return _by_state(inquiry, query, columns)
     match query:
+        case q.Summary(_, Name(name)) if members := members_of(inquiry.model, name):
+            return _member_summaries(inquiry, query, members)
         case q.Summary():
             return _summary(inquiry, query)
         case q.BayesFactor():
@@ -122,7 +127,7 @@ def _asked(inquiry: Inquiry, given: q.Terms, typed: Sequence[Expr]) -> tuple[Pos
 
 def _summary(inquiry: Inquiry, query: q.Summary) -> Steps:
     posterior, (quantity,) = _asked(inquiry, query.given, [query.quantity])
-    if is_moment := query.statistic in ("E", "Var", "SD"):
+    if is_moment := query.statistic in _MOMENTS:
         steps = concluded(query, posterior.moment("E" if query.statistic == "E" else "Var", quantity))
     elif posterior.is_symbolic(quantity):
         raise NoAnswerError(
@@ -141,6 +146,23 @@ def _summary(inquiry: Inquiry, query: q.Summary) -> Steps:
     return (*posterior.steps_for(quantity), *steps[:-1], *pictures, steps[-1])
 
 
+def _is_on_grid(posterior: Posterior, quantity: Expr) -> bool:
+    """A quantity that no one part holds needs an integral over several."""
+    part = posterior.part_with(quantity)
+    return not posterior.is_symbolic(quantity) and (part is None or part.method == "quadrature")
+
+
+def _member_summaries(inquiry: Inquiry, query: q.Summary, members: Sequence[str]) -> Steps:
+    posterior, (quantity,) = _asked(inquiry, query.given, [query.quantity])
+    if query.statistic not in _MOMENTS and len(members) > limits.TRACED_MEMBERS and _is_on_grid(posterior, quantity):
+        raise LimitError(
+            f"the {query.statistic} of each of {len(members):,} members is an integral of its own; "
+            f"the limit is {limits.TRACED_MEMBERS}",
+            hint=f"Ask about one, such as {members[0]}, or for the means, whose plot shows every interval.",
+        )
+    return _each(inquiry, {each: replace(query, quantity=Name(each)) for each in members})
+
+
 def _distribution(inquiry: Inquiry, query: q.Probability) -> Steps:
     (name,) = query.subject.free
     posterior, (quantity,) = _asked(inquiry, query.given, [Name(name)])
@@ -153,7 +175,7 @@ def _distribution(inquiry: Inquiry, query: q.Probability) -> Steps:
         named = posterior.named(name)
         pictures: Steps = () if posterior.is_symbolic(quantity) else (Groups(posterior, name, is_answer=True),)
         return (*first, *named.steps, *pictures, Concluded(named.value))
-    if members and part is not None and part.method == "quadrature":
+    if members and _is_on_grid(posterior, quantity):
         # Each member's density would be an integral of its own; its mean and the plot of intervals are not.
         return _each(inquiry, {each: q.Summary("E", Name(each), query.given) for each in members})
     if members:

@@ -71,7 +71,8 @@ class UpdatingSolver:
         if portrait.key not in self._progress:
             self._progress[portrait.key] = progress_of(portrait, self.options.after)
         progress = self._progress[portrait.key]
-        return (*steps[:-1], progress, steps[-1]) if progress else steps
+        place = steps.index(portrait)
+        return (*steps[:place], progress, *steps[place:]) if progress else steps
 
     def _rivalry(self, name: str, query: q.Conditional) -> tuple[Step, ...]:
         rivals: list[Rival] = []

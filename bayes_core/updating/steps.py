@@ -59,9 +59,19 @@ class Unrelated(Step):
 
 @dataclass(frozen=True, slots=True)
 class Narrowed(Step):
-    """A range after the bar, which the prior is cut down to."""
+    """A condition after the bar. The prior is cut down to it, or else its `indicator` is observed to be true."""
 
     event: Expr
+    indicator: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SingleValue(Step):
+    """One value of a continuous unknown has no probability, only a density."""
+
+    name: str
+    value: Expr
+    density: Real | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,7 +71,8 @@ def _mode(quantity: Expr, distribution: Univariate) -> tuple[Step, ...]:
     found = modes(distribution)
     if not found:
         raise NoAnswerError(
-            f"{spell(quantity)} has no mode: its distribution is level at the top", hint="Ask for its mean or median."
+            f"{spell(quantity)} has no single mode: its distribution is level at the top",
+            hint="Ask for its mean or median.",
         )
     inside = len(found) == 1 and found[0] not in distribution.support
     formula = formula_of(distribution.named, "mode") if inside else None
@@ -87,7 +88,7 @@ class Digest:
     """What a summary table holds. None is what does not exist, or cannot be had to the digits shown."""
 
     mean: Real | None
-    modes: tuple[Real | str, ...]
+    modes: tuple[Real | str, ...] | None
     sd: Real | None
     interval: Span | None
 
@@ -96,7 +97,7 @@ class Digest:
         variance = if_any(distribution.variance)
         return cls(
             if_any(distribution.mean),
-            (with_modes and if_any(lambda: modes(distribution))) or (),
+            if_any(lambda: modes(distribution)) if with_modes else None,
             None if variance is None else reals.square_root(variance),
             if_any(lambda: central(distribution, USUAL_LEVEL)),
         )

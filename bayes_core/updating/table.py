@@ -14,14 +14,15 @@ from bayes_core.answer import Step
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.evaluation import evaluate
 from bayes_core.expressions import Expr, Name, names_in, number
+from bayes_core.graph import Graph
 from bayes_core.model import Distribution, Integers, Kernel, Mixture, States, Variable
 from bayes_core.rounding import Real, from_log, to_log
 from bayes_core.spelling import spell
 from bayes_core.updating.belief import Belief, ImproperPriorError, Setting
-from bayes_core.updating.distributions import check_data, density_of
+from bayes_core.updating.distributions import Density, density_of
 from bayes_core.updating.events import all_of, region_of, whole_ends
 from bayes_core.updating.finite import log_total
-from bayes_core.updating.likelihood import Chance, distributions_of, is_discrete
+from bayes_core.updating.likelihood import Chance, distributions_of, is_discrete, require_in_range
 from bayes_core.updating.rows import Column, Rows
 from bayes_core.updating.setting import setting_of, values_of, with_constant
 from bayes_core.updating.univariate import Floats
@@ -31,6 +32,7 @@ _MOST_EXACT_ROWS = 2_000
 _MOST_EXACT_BITS = 250_000
 # An endless prior is summed until a row weighs this little beside the heaviest, as logarithms.
 _DEEP, _SHALLOW = -740.0, -45.0
+_SELDOM = 1e-20
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,11 @@ class BayesTable(Step):
                     return []
                 found.append((factor, count))
         return found
+
+    def law_at(self, name: str, row: int) -> Density | None:
+        """The distribution of one observed number in one row, if it has a name."""
+        chance = Chance(self.setting.model, self.setting.model.variables[name])
+        return density_of(chance.law, self.prior.scope(row)) if isinstance(chance.law, Distribution) else None
 
     def condensed(self) -> BayesTable:
         """An outcome that is only known to lie in a range is summed out, so that the range is the datum."""
@@ -213,13 +220,25 @@ class _Builder:
                 high = max(float(whole_ends(region.stretches[-1])[1]), low)
         if high < math.inf:
             return Column.of_integers(name, math.ceil(low), math.floor(high))
-        if usual is None:
-            raise NoAnswerError(
-                f"{name} has no largest value and depends on a continuous unknown, so its values cannot all be summed",
-                hint=f"Bound it in the question, as in {name} <= 100, or give it a single value.",
-            )
+        usual = self._seldom_passed(name) if usual is None else usual
         self.is_endless = True
         return Column.of_integers(name, math.ceil(low), int(max(usual, low) + 1) * reach, endless=True)
+
+    def _seldom_passed(self, name: str) -> float:
+        """For a count that hangs on a continuous unknown, by what the data that are not below it predict."""
+        graph = Graph.of(self.model)
+        data = {each: value for each, value in values_of(self.setting).items() if name not in graph.ancestors([each])}
+        predicted = self.solve(setting_of(self.model, data, [name])).marginal(Name(name)).value
+        usual = 16.0
+        while predicted.survival(usual) > _SELDOM:
+            usual *= 1.5
+            if usual > limits.AVERAGED_POSTERIORS:
+                raise LimitError(
+                    f"{name} has no largest value, and its tail is too long to sum over; "
+                    f"the limit is {limits.AVERAGED_POSTERIORS:,} values",
+                    hint=f"Bound it in the question, as in {name} <= 100, or give it a single value.",
+                )
+        return usual
 
     def _range(self, variable: Variable, rows: Rows) -> tuple[float, float, float | None]:
         """The least and greatest values in any row, and a value that the prior seldom passes."""
@@ -229,7 +248,7 @@ class _Builder:
             density = density_of(Chance(self.model, variable).distribution, scope)
             low, high = (np.asarray(end, dtype=np.float64) for end in density.support)
             usual = 16.0
-            while usual < limits.HYPOTHESES and np.max(density.survivals(usual)) > 1e-20:
+            while usual < limits.HYPOTHESES and np.max(density.survivals(usual)) > _SELDOM:
                 usual *= 1.5
             return float(low.min()), float(high.max()), usual
         trials = [part.get("n") for part in distributions_of(law)]
@@ -269,12 +288,7 @@ class _Builder:
         return self.solved[key]
 
     def _impossible(self) -> ImpossibleEvidenceError:
-        for name, datum in self.model.data.items():
-            law = self.model.variables[name].law
-            if isinstance(law, Distribution) and not isinstance(self.model.variables[name].domain, States):
-                value = datum.value
-                values = evaluate(value, {}) if isinstance(value, Expr) else value.floats
-                check_data(name, law, {} if self.model.variables[name].plates else self.model.constants, values)
+        require_in_range(self.model)
         given = " and ".join([*(f"the data {name}" for name in self.model.data), *map(spell, self.events)])
         names = ", ".join(each.name for each in self.listed)
         return ImpossibleEvidenceError(

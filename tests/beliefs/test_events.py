@@ -90,7 +90,7 @@ def test_a_value_that_rules_out_the_data_has_the_factor_zero():
 @pytest.mark.parametrize(
     ("text", "kind", "words"),
     [
-        (COIN + "P(θ = 0.5 | X)", NoAnswerError, "continuous"),
+        (COIN + "P(θ = 0.5, Y = 1 | X)", NoAnswerError, "continuous"),
         (COIN + "P(X | θ = 1.5)", ImpossibleEvidenceError, "θ = 1.5"),
         (COIN + "P(θ > 0.5 | X, θ > 2)", ImpossibleEvidenceError, "probability 0"),
         ("μ ~ Flat()\ny ~ Normal(μ, 1)\ny = 1\nP(y)", NoAnswerError, "improper"),

@@ -120,8 +120,8 @@ def test_a_rival_may_rule_out_the_data():
 
 def test_after_shows_the_belief_at_each_count():
     text = TOSSES + "after: 1, 2\nP(θ | y)\nE(θ | y)"
-    assert [row[0] for row in cells(blocks(text, Table)[-1])] == ["0.6667", "0.5", "0.7"]
-    assert [len(plot.marks) for plot in drawings(text)] == [3, 3]
+    assert [row[0] for row in cells(blocks(text, Table)[0])] == ["0.6667", "0.5", "0.7"]
+    assert [len(plot.marks) for plot in drawings(text)] == [3]
 
 
 @pytest.mark.parametrize("text", [TOSSES + "after: 9\nP(θ | y)", COIN + "after: 1\nP(θ | X)"])

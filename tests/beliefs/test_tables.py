@@ -129,7 +129,7 @@ def test_hidden_states_on_a_plate():
         ("θ in {0.5, 1.2}\nP(θ) ∝ 1\nX ~ Binomial(2, θ)\nP(θ | X = 1)", ModelError, "θ = 1.2"),
         ("N in 0..5\nP(N) ∝ 1/N\nX ~ Poisson(N)\nP(N | X = 1)", ModelError, "N = 0"),
         ("a in 1..9999\nb in 1..9999\nP(a, b) ∝ 1/a\ny ~ Normal(a, b)\nE(a | y = 1)", LimitError, "rows"),
-        ("θ ~ Gamma(2, 1)\nx ~ Poisson(θ)\nE(θ | x >= 3)", NoAnswerError, "no largest value"),
+        ("θ ~ Beta(1, 1)\nx ~ Geometric(θ)\nE(θ | x >= 3)", LimitError, "no largest value"),
         ("μ ~ Flat()\nσ in {1, 2}\nP(σ) ∝ 1\ny ~ Normal(μ, σ)\nP(σ | y = 1)", NoAnswerError, "improper"),
         ("N in 1..9\np in (0, 1)\nP(N, p) ∝ p/N\nX ~ Binomial(N, p)\nE(N | X = 1)", NoAnswerError, "ties"),
         (TRAINS + "method: quadrature\nE(N | x)", NotationError, "N is discrete"),

@@ -116,11 +116,14 @@ class Sheet:
         self.values[name] = value
         return named(name, value)
 
-    def define(self, formula: Amount, *wanted: str) -> Amount:
+    def define(self, formula: Amount, *wanted: str, even_if_short: bool = False) -> Amount:
         """A name for a formula, unless it is hardly longer than a name."""
-        nodes = list(walk(formula.expression))
-        if sum(isinstance(node, Name | Index) for node in nodes) <= 1:
+        if is_short(formula) and not (even_if_short and formula.expression.children()):
             return formula
         symbol = self.put(self.fresh(*wanted), formula.value)
         self.definitions.append(Definition(symbol, formula))
         return symbol
+
+
+def is_short(formula: Amount) -> bool:
+    return sum(isinstance(node, Name | Index) for node in walk(formula.expression)) <= 1

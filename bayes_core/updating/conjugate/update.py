@@ -21,7 +21,7 @@ from bayes_core.spelling import spell
 from bayes_core.updating.belief import JointDensity, NoClosedFormError, Outcome, Worked
 from bayes_core.updating.conjugate.amounts import Amount
 from bayes_core.updating.conjugate.samples import Reading, Sample, numbers_of, samples_of, scope_for
-from bayes_core.updating.conjugate.sheet import Sheet
+from bayes_core.updating.conjugate.sheet import Sheet, is_short
 from bayes_core.updating.distributions import Normal, StudentT, built_from, density_of
 
 _LEAST, _MOST = Fraction(1, 10**300), 10**300
@@ -226,14 +226,15 @@ class Update(ABC):
         return self.after(belief, [self.summarise(sample)], sample.sheet)
 
     def shortened(self, sheet: Sheet) -> Member:
-        """The posterior with a name for each long parameter: α′ for α + X."""
+        """The posterior with a name for each parameter, if any is long: α′ for α + X."""
 
         def primed(name: str) -> str:
             before = self.prior[name].expression
             return (before.name if isinstance(before, Name) else _USUAL.get(name, "a")) + "'"
 
-        plain = replace(sheet, tag="")
-        parameters = {name: plain.define(each, primed(name)) for name, each in self.posterior.parameters.items()}
+        plain, own = replace(sheet, tag=""), self.posterior.parameters
+        is_long = not all(map(is_short, own.values()))
+        parameters = {name: plain.define(each, primed(name), even_if_short=is_long) for name, each in own.items()}
         return replace(self.posterior, parameters=parameters)
 
 

@@ -13,7 +13,7 @@ from bayes_core.model import Model, Table
 from bayes_core.names import family_of
 from bayes_core.notation.reader import Problem
 from bayes_core.notation.unroll import unrolled
-from bayes_core.options import USUAL_PARTS, Part
+from bayes_core.options import Part
 from bayes_core.solver import fixes_a_member
 from mkdocs_bayes.document import (
     Block,
@@ -39,7 +39,7 @@ _MOST_NAMES = 6
 
 
 def explain_block(problem: Problem, answers: Sequence[Answer]) -> Document:
-    options, parts = problem.options, shown_parts(problem)
+    options, parts = problem.options, problem.options.parts
     shown: set[Hashable] = set()
     workings = [_working(problem, answer, shown) for answer in answers]
     has_own_graph = "exercise" not in parts and any(working.graph for working in workings[:1])
@@ -61,12 +61,6 @@ def inline_answer(problem: Problem, answer: Answer) -> Inline:
         f"the answer of {answer.question.text} is too long for a sentence",
         hint="Ask it inside the block, or ask here for one number.",
     )
-
-
-def shown_parts(problem: Problem) -> tuple[Part, ...]:
-    """`show: exercise` alone means everything, with the solution folded."""
-    parts = problem.options.show
-    return (*USUAL_PARTS, *parts) if "exercise" in parts and not set(parts) & set(USUAL_PARTS) else parts
 
 
 def _working(problem: Problem, answer: Answer, shown: set[Hashable]) -> Working:
@@ -121,7 +115,7 @@ def _source(problem: Problem) -> str:
 def _is_worth_drawing(problem: Problem) -> bool:
     """A prior and its data are one arrow, which says nothing that their two lines do not."""
     variables = problem.model.variables.values()
-    if not problem.questions or not {"steps", "answer", "plot"} & set(shown_parts(problem)):
+    if not problem.questions or not {"steps", "answer", "plot"} & set(problem.options.parts):
         return True
     inner = {parent for variable in variables for parent in variable.parents}
     is_network = any(variable.law is None or isinstance(variable.law, Table) for variable in variables)

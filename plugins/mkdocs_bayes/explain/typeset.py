@@ -194,9 +194,21 @@ class Typesetter(Speller):
                     items = list(dict.fromkeys(q.Free(base) if item in whole else item for item in items))
         return items
 
+    def unused(self, *letters: str) -> str:
+        """The first of these letters that is no name of the author's."""
+        model = self.model
+        taken = (model.variables, model.constants, model.derived, model.symbols)
+        return next((each for each in letters if not any(each in names for names in taken)), rf"\tilde{{{letters[0]}}}")
+
+    @property
+    def density(self) -> str:
+        """The letter for a density, which gives way to a parameter called p."""
+        return self.unused("p", "f")
+
     def conditional(self, function: str, subject: Iterable[str], given: Iterable[str] = ()) -> str:
         """`P(a, b | c)`, from parts that are TeX already."""
         condition = ", ".join(given)
+        function = self.density if function == "p" else function
         return f"{function}({', '.join(subject)}" + (rf" \mid {condition})" if condition else ")")
 
     def query(self, query: q.Query) -> str:

@@ -69,6 +69,11 @@ class Context:
         return is_new
 
 
+def unfinished(step: Step) -> Hashable:
+    """In `Context.shown`, marks a derivation that an earlier question needed only part of."""
+    return "unfinished", id(step)
+
+
 @singledispatch
 def explain(step: Step, context: Context) -> Working:
     """Each topic registers the steps that it words, and is imported when the first of them comes."""

@@ -58,7 +58,7 @@ def lay_out_plot(plot: Plot) -> PlotLayout:
     heights = [mark for mark in plot.marks if isinstance(mark, Curve | Columns)]
     samples = [_points(mark, x) for mark in heights]
     peaks = [_peak(mark, x, *points) for mark, points in zip(heights, samples, strict=True)]
-    y = _Scale(*spread(plot.y.low, plot.y.high)) if plot.y else _Scale(0, _top(peaks))
+    y = _Scale(*spread(plot.y.low, plot.y.high)) if plot.y else _Scale(0, _top(heights, peaks))
 
     traces: list[Trace] = []
     series, slots = count(), count()
@@ -85,12 +85,19 @@ def lay_out_plot(plot: Plot) -> PlotLayout:
 def fitted_height(plot: Plot) -> float:
     """The top of the y axis that a plot gets when it names none."""
     x, _ = _x_scale(plot, [mark for mark in plot.marks if isinstance(mark, Columns) and len(mark.positions)])
-    heights = (mark for mark in plot.marks if isinstance(mark, Curve | Columns))
-    return _top([_peak(mark, x, *_points(mark, x)) for mark in heights])
+    heights = [mark for mark in plot.marks if isinstance(mark, Curve | Columns)]
+    return _top(heights, [_peak(mark, x, *_points(mark, x)) for mark in heights])
 
 
-def _top(peaks: Sequence[float]) -> float:
-    return _HEADROOM * max(peaks, default=0) or 1
+def _top(marks: Sequence[Curve | Columns], peaks: Sequence[float]) -> float:
+    """The line of a prior that would dwarf the rest runs off the top."""
+    kept = (
+        peak
+        for mark, peak in zip(marks, peaks, strict=True)
+        if mark.role != "prior" or (isinstance(mark, Columns) and len(mark.positions) <= _MOST_COLUMNS)
+    )
+    top, rest = max(peaks, default=0), max(kept, default=0)
+    return _HEADROOM * (rest if 0 < rest < top / 3 else top) or 1
 
 
 def _points(mark: Curve | Columns, x: _Scale) -> Points:

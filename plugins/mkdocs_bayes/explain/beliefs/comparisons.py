@@ -19,14 +19,14 @@ from mkdocs_bayes.document import Block, Details, Figure, Inline, Joined, Math, 
 from mkdocs_bayes.explain.beliefs.framing import working_of
 from mkdocs_bayes.explain.beliefs.plotting import is_drawable, overlay
 from mkdocs_bayes.explain.beliefs.portraits import digests, kind_of, name_of, state_label
-from mkdocs_bayes.explain.beliefs.writing import NOTHING, cell, law_pieces, shows
+from mkdocs_bayes.explain.beliefs.writing import NOTHING, cell, law_pieces
 from mkdocs_bayes.explain.headline import in_prose
 from mkdocs_bayes.explain.statement import prior_pieces
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
 
 _MOST_CURVES = 6
-_MOST_WORKED = 8
+_MOST_WORKED = 4
 Labelled = Sequence[tuple[Inline, Univariate | None]]
 
 
@@ -39,7 +39,7 @@ def _overlaid(
 ) -> list[Figure]:
     drawn = [(label, each) for label, each in labelled if is_drawable(each)]
     if (
-        not shows(context, "plot")
+        "plot" not in context.options.parts
         or not 1 < len(drawn) <= 2 * _MOST_CURVES
         or len({each.discrete for _, each in drawn}) > 1
     ):
@@ -138,12 +138,13 @@ def _progress(step: Progress, context: Context) -> Working:
         return Working(summary=[Table(header, rows, say("comparisons.progress"))])
     table = replace(digests(tex, heading, stages), caption=say("comparisons.progress"))
     notes = [Paragraph(say("comparisons.not_yet"))] * any(each is None for _, each in stages)
+    brief = Typesetter(tex.model, replace(tex.options, numbers="decimals"))
     curves = [
         (
             Joined(
                 (
                     say("comparisons.after", count=count),
-                    *([Math("".join(law_pieces(tex, each.named)))] if each and each.named else []),
+                    *([Math("".join(law_pieces(brief, each.named)))] if each and each.named else []),
                 ),
                 ": ",
             ),
@@ -151,9 +152,10 @@ def _progress(step: Progress, context: Context) -> Working:
         )
         for count, each in step.stages
     ]
-    return Working(
-        summary=[table, *notes], plot=_overlaid(portrait, curves, "plots.progress", context, slice(-2, None))
-    )
+    if plot := _overlaid(portrait, curves, "plots.progress", context, slice(-2, None)):
+        # Its last curve is the posterior, which then needs no plot of its own.
+        context.shown.add(("portrait", portrait.key))
+    return Working(summary=[table, *notes], plot=plot)
 
 
 @explain.register
@@ -167,9 +169,11 @@ def _listed(step: Listed, context: Context) -> Working:
         for aside in step.answers
     )
     steps = [] if by_state else list(explain_all(shared, context).steps)
-    for aside in step.answers[: _MOST_WORKED if len(step.answers) <= _MOST_WORKED else 1]:
+    worked = step.answers if len(step.answers) <= _MOST_WORKED else step.answers[:1]
+    for aside in worked:
         if body := working_of(aside.steps, aside.query, context):
-            steps.append(Details(Math(tex.query(aside.query)), body))
+            asked = Math(tex.query(aside.query))
+            steps.append(Details(asked if worked is step.answers else say("comparisons.example", question=asked), body))
     rows = [(Math(tex.query(aside.query)), aside.query, aside.steps) for aside in step.answers]
     result = _answers([say("comparisons.question"), say("comparisons.answer")], rows, tex)
     pictures = [each for aside in step.answers for each in aside.steps if isinstance(each, Groups | Pair)]
@@ -186,8 +190,7 @@ def _listed(step: Listed, context: Context) -> Working:
             for aside, portrait in portraits
             for each in explain(portrait, replace(context, query=aside.query)).plot
         ]
-    remarks = []
-    if isinstance(context.query, q.Probability) and not by_state:
-        are_means = isinstance(step.answers[0].query, q.Summary)
-        remarks.append(Paragraph(say("comparisons.each_mean" if are_means else "comparisons.each_alone")))
+    is_joint = isinstance(context.query, q.Probability) and len(context.query.subject.free) > 1 and not by_state
+    are_tied = len({part for _, each in portraits for part in each.key[1:]}) == 1
+    remarks = [Paragraph(say("comparisons.not_joint"))] * (is_joint and are_tied)
     return Working(steps=steps, result=[result], remarks=remarks, plot=plot)

@@ -21,7 +21,7 @@ from bayes_core.updating.steps import (
     RowsAdded,
 )
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Step, say
-from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, chained, joined, of, operand, terms_of, worked, worth
+from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, chained, joined, of, operand, over, terms_of, worked, worth
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -48,7 +48,10 @@ def _by_cdf(tex: Typesetter, step: Area, share: Share, cdf: str) -> list[str]:
 @explain.register
 def _area(step: Area, context: Context) -> Working:
     tex, left, own = context.tex, of(context, "P", step.event), context.tex.expression(step.quantity)
-    title = say("events.probability")
+    is_point = len(step.shares) == 1 and len(step.shares[0].parts) == 1
+    title = (
+        say("events.probability_of", event=Math(tex.expression(step.event))) if is_point else say("events.probability")
+    )
     if step.value is None:
         region = tex.expression(step.event)
         term = (
@@ -62,7 +65,6 @@ def _area(step: Area, context: Context) -> Working:
         return worked(title, Line(left, "=", ["0"], say("events.outside")))
     ends = [end for share in step.shares for end in share.stretch[:2] if math.isfinite(end)]
     relation, lines = tex.relation(*ends), []
-    is_point = len(step.shares) == 1 and len(step.shares[0].parts) == 1
     if isinstance(step.quantity, Name) and not is_point and len(step.shares) <= MOST_TERMS:
         lines.append(Line(left, relation, joined("+", (_over(context, step, share) for share in step.shares))))
     if all(share.reading == "masses" for share in step.shares):
@@ -70,7 +72,7 @@ def _area(step: Area, context: Context) -> Working:
         if 1 < len(masses) <= MOST_TERMS:
             lines.append(Line("" if lines else left, tex.relation(*masses), joined("+", map(tex.number, masses))))
     elif len(step.shares) <= MOST_TERMS and any(share.reading != "all" for share in step.shares):
-        cdf = "F" if "F" not in context.model.variables else r"\Phi"
+        cdf = tex.unused("F", "G", "H")
         pieces: list[str] = []
         for share in step.shares:
             first, *rest = joined("-", _by_cdf(tex, step, share, cdf))
@@ -152,12 +154,15 @@ def _evidences(step: EvidencesMultiplied, context: Context) -> Working:
 @explain.register
 def _contest(step: Contest, context: Context) -> Working:
     tex, leader = context.tex, context.tex.expression(step.leader)
-    factors = []
+    factors, letter = [], tex.unused("F", "G", "H")
     for other, is_below, bound in step.others:
-        cdf = f"F_{{{tex.expression(other)}}}({tex.expression(bound)})"
+        cdf = f"{letter}_{{{tex.expression(other)}}}({tex.expression(bound)})"
         factors.append(rf"{{}}\cdot {cdf}" if is_below else rf"{{}}\cdot (1 - {cdf})")
     pieces = [rf"\int {of(context, 'p', leader)}", *factors, rf"\,\mathrm{{d}}{leader}"]
-    lines = [Line(of(context, "P", step.event), "=", pieces, say("events.cdfs", cdf=Math("F"))), worth(tex, step.value)]
+    lines = [
+        Line(of(context, "P", step.event), "=", pieces, say("events.cdfs", cdf=Math(letter))),
+        worth(tex, step.value),
+    ]
     body: list[Block] = [Paragraph(say("events.contest", leader=Math(leader))), chained(lines)]
     return Working(steps=[Step(say("events.comparison"), body)])
 
@@ -167,7 +172,7 @@ def _composed(step: Composed, context: Context) -> Working:
     tex, left = context.tex, context.tex.query(context.query)
 
     def combined(first: str, second: str) -> list[str]:
-        return joined(r"\times", (first, second)) if step.rule == "product" else [rf"\frac{{{first}}}{{{second}}}"]
+        return joined(r"\times", (first, second)) if step.rule == "product" else [over(first, second)]
 
     lines = [Line(left, "=", combined(*map(tex.query, step.queries)))]
     first, second = step.parts
@@ -194,12 +199,16 @@ def _verdict(tex: Typesetter, factor: Real, above_one: str, below_one: str) -> P
     return Paragraph(say(above_one if factor > 1 else below_one, times=Math(tex.decimal(times)[0])))
 
 
+def _on_one_line(tex: Typesetter, value: Real) -> str:
+    return f"({value})" if r"\frac" in tex.number(value) else operand(tex, value)
+
+
 @explain.register
 def _odds(step: Odds, context: Context) -> Working:
     tex, sides = context.tex, (step.event, Not(step.event))
     after = " / ".join(of(context, "P", side) for side in sides)
     before = " / ".join(tex.conditional("P", [tex.expression(side)], tex.terms(step.background)) for side in sides)
-    shown = [" / ".join(operand(tex, each) for each in pair) for pair in (step.posterior, step.prior)]
+    shown = [" / ".join(_on_one_line(tex, each) for each in pair) for pair in (step.posterior, step.prior)]
     lines = [
         Line(tex.query(context.query), "=", [rf"\frac{{{after}}}{{{before}}}"], say("events.odds")),
         Line("", tex.relation(*step.posterior, *step.prior), [rf"\frac{{{shown[0]}}}{{{shown[1]}}}"]),

@@ -17,16 +17,17 @@ from bayes_core.updating.steps import (
     Impossible,
     Narrowed,
     Restated,
+    SingleValue,
     Totalled,
     TurnedNumerical,
     Unrelated,
 )
 from mkdocs_bayes import document
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, listed, say
-from mkdocs_bayes.explain.beliefs.writing import given_of, law_pieces, numbers_in, resolving
+from mkdocs_bayes.explain.beliefs.writing import given_of, law_pieces, numbers_in, of, resolving, worth
 from mkdocs_bayes.explain.headline import headline
 from mkdocs_bayes.explain.typeset import APPROX, symbol
-from mkdocs_bayes.explain.working import Context, Working, explain, explain_all
+from mkdocs_bayes.explain.working import Context, Working, explain, explain_all, unfinished
 
 
 def working_of(steps: Iterable[Step], query: q.Query, context: Context) -> Sequence[Block]:
@@ -43,7 +44,8 @@ def distributed(context: Context, name: str, named: NamedDistribution) -> Line:
 
 @explain.register
 def _derived(step: Derived, context: Context) -> Working:
-    return explain_all(step.steps, context) if context.first_time(step) else Working()
+    is_new = context.first_time(step)
+    return explain_all((each for each in step.steps if is_new or unfinished(each) in context.shown), context)
 
 
 @explain.register
@@ -60,7 +62,20 @@ def _unrelated(step: Unrelated, context: Context) -> Working:
 
 @explain.register
 def _narrowed(step: Narrowed, context: Context) -> Working:
-    return Working(steps=[Paragraph(say("beliefs.narrowed", event=Math(context.tex.expression(step.event))))])
+    event = Math(context.tex.expression(step.event))
+    if step.indicator:
+        return Working(steps=[Paragraph(say("beliefs.indicated", event=event, name=Math(symbol(step.indicator))))])
+    return Working(steps=[Paragraph(say("beliefs.narrowed", event=event))])
+
+
+@explain.register
+def _single_value(step: SingleValue, context: Context) -> Working:
+    tex, remarks = context.tex, list[Block]()
+    remarks.append(Paragraph(say("beliefs.single_value", name=Math(symbol(step.name)))))
+    if step.density is not None:
+        line = worth(tex, step.density, of(context, "p", tex.assignment(step.name, step.value)))
+        remarks += [Paragraph(say("beliefs.density_there")), Formula([line])]
+    return Working(remarks=remarks)
 
 
 @explain.register
@@ -85,7 +100,9 @@ def _restated(step: Restated, context: Context) -> Working:
     if not context.first_time(("restated", step.variable.name, step.distribution)):
         return Working()
     line = replace(distributed(context, step.variable.name, step.distribution), reason=say("beliefs.nothing_unknown"))
-    return Working(steps=[document.Step(say("beliefs.distribution"), [Formula([line])])])
+    return Working(
+        steps=[document.Step(say("beliefs.distribution", name=Math(symbol(step.variable.name))), [Formula([line])])]
+    )
 
 
 @explain.register

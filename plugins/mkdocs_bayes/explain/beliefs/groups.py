@@ -10,7 +10,6 @@ from bayes_core.updating.portraits import Groups, Pair
 from bayes_core.updating.summaries import USUAL_LEVEL
 from mkdocs_bayes.document import Figure, listed, say
 from mkdocs_bayes.explain.beliefs.portraits import digests
-from mkdocs_bayes.explain.beliefs.writing import shows
 from mkdocs_bayes.explain.working import Context, Working, explain
 from mkdocs_bayes.figures import Axis, Contours, Estimate, Intervals, Plot
 
@@ -26,7 +25,7 @@ def _padded(low: float, high: float) -> tuple[float, float]:
 
 @explain.register
 def _pair(step: Pair, context: Context) -> Working:
-    if not shows(context, "plot") or not context.first_time(("pair", step.key)) or step.density is None:
+    if "plot" not in context.options.parts or not context.first_time(("pair", step.key)) or step.density is None:
         return Working()
     x, y, density = step.density
     (x_down, x_across), (y_down, y_across) = np.gradient(x), np.gradient(y)
@@ -54,7 +53,7 @@ def _groups(step: Groups, context: Context) -> Working:
     summary, tex = [], context.tex
     if step.is_answer and len(marginals := step.marginals) <= _MOST_ROWS:
         summary = [digests(tex, tex.label(step.name), [(tex.label(name), each) for name, each in marginals.items()])]
-    is_drawn = shows(context, "plot") and context.first_time(("groups", step.key)) and step.members
+    is_drawn = "plot" in context.options.parts and context.first_time(("groups", step.key)) and step.members
     return Working(summary=summary, plot=[_intervals(step, context)] if is_drawn else [])
 
 

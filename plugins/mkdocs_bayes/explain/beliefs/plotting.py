@@ -38,8 +38,8 @@ def bulk(distribution: Univariate) -> Range:
 
 
 def sketched(distribution: Univariate, levels: Sequence[float]) -> list[float]:
-    if isinstance(distribution, Density):
-        return list(distribution.quantiles(np.array(levels)).tolist())
+    if isinstance(distribution, Density) and np.isfinite(found := distribution.quantiles(np.array(levels))).all():
+        return list(found.tolist())
     return [float(distribution.quantile(level)) for level in levels]
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
 from bayes_core import questions as q
 from bayes_core.answer import Span
-from bayes_core.expressions import Name
+from bayes_core.expressions import Compare, Name, Number
 from bayes_core.rounding import Real, rounded
 from bayes_core.updating.finite import Finite, log_total
 from bayes_core.updating.portraits import Portrait
@@ -18,12 +19,13 @@ from bayes_core.updating.univariate import Floats, Univariate
 from mkdocs_bayes.document import Block, Figure, Formula, Inline, Math, Paragraph, Phrase, Table, listed, say
 from mkdocs_bayes.explain.beliefs.framing import distributed
 from mkdocs_bayes.explain.beliefs.plotting import Range, axis_for, bulk, is_drawable, mark_of, overlay, support_of
-from mkdocs_bayes.explain.beliefs.writing import GAP, cell, is_short, of, resolving, shortened, shows
+from mkdocs_bayes.explain.beliefs.writing import GAP, NOTHING, cell, is_short, of, resolving, shortened
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
 from mkdocs_bayes.figures import Axis, Bar, Bars, Columns, Curve, Plot, Role, Rule
 
 _MOST_BARS = 20
+_LONG = 200
 
 
 def kind_of(portrait: Portrait, topic: str = "plots") -> Phrase:
@@ -41,11 +43,14 @@ def _portrait(step: Portrait, context: Context) -> Working:
     result, summary, plot = list[Block](), list[Block](), list[Block]()
     if step.is_answer and step.distribution is not None:
         result = _stated(step, step.distribution, context)
-    if is_new and shows(context, "answer") and is_drawable(step.distribution) and not _is_yes_no(step.distribution):
+    is_summed_up = (
+        step.marked is None and "answer" in context.options.parts and context.first_time(("summary", step.key))
+    )
+    if is_summed_up and is_drawable(step.distribution) and not _is_yes_no(step.distribution):
         summary = summary_of(step, step.distribution, context.tex)
     if step.is_answer and step.distribution and not result and step.distribution.named is None:
         result, summary = summary or summary_of(step, step.distribution, context.tex), []
-    if shows(context, "plot"):
+    if "plot" in context.options.parts:
         plot = _ingredients(step, context)
         if (is_new or is_newly_shaded) and step.distribution is not None:
             distribution = step.distribution
@@ -54,7 +59,9 @@ def _portrait(step: Portrait, context: Context) -> Working:
 
 
 def _is_yes_no(distribution: Univariate) -> bool:
-    return isinstance(distribution, Finite) and len(distribution.positions) <= 2
+    if isinstance(distribution, Finite):
+        return len(distribution.positions) <= 2
+    return distribution.discrete and support_of([distribution]) == (0, 1)
 
 
 def state_label(step: Portrait, finite: Finite, position: int, tex: Typesetter) -> Inline:
@@ -70,10 +77,8 @@ def _stated(step: Portrait, distribution: Univariate, context: Context) -> list[
     tex, finite = context.tex, Finite.tabulated(distribution, 1e-4, most_exact=200)
     order, best = finite.order, int(finite.log_masses.argmax())
     shown = shortened(len(order), range(order.index(best) - 2, order.index(best) + 3))
-    rows = [
-        [GAP, GAP] if k is None else [state_label(step, finite, order[k], tex), _mass(tex, finite.mass_at(order[k]))]
-        for k in shown
-    ]
+    masses = iter(_masses(tex, [finite.mass_at(order[k]) for k in shown if k is not None]))
+    rows = [[GAP, GAP] if k is None else [state_label(step, finite, order[k], tex), next(masses)] for k in shown]
     rows += [[GAP, GAP]] * finite.endless
     stressed = tuple(
         at for at, k in enumerate(shown) if k is not None and finite.masses[order[k]] > finite.masses[best] - 1e-12
@@ -88,9 +93,11 @@ def _stated(step: Portrait, distribution: Univariate, context: Context) -> list[
     )
 
 
-def _mass(tex: Typesetter, mass: Real) -> Math:
-    (_, first), *rest = tex.equals(mass)[0 if is_short(mass) or tex.options.numbers == "fractions" else -1 :]
-    return Math(" ".join((first, *(f"{sign} {form}" for sign, form in rest))))
+def _masses(tex: Typesetter, masses: Sequence[Real]) -> list[Math]:
+    """One column in one style: each fraction beside its decimal, or decimals alone."""
+    start = 0 if all(map(is_short, masses)) or tex.options.numbers == "fractions" else -1
+    forms = (tex.equals(mass)[start:] for mass in masses)
+    return [Math(" ".join((first, *(f"{sign} {form}" for sign, form in rest)))) for (_, first), *rest in forms]
 
 
 def summary_of(step: Portrait, distribution: Univariate, tex: Typesetter) -> list[Block]:
@@ -104,7 +111,7 @@ def summary_of(step: Portrait, distribution: Univariate, tex: Typesetter) -> lis
         [say("statistics.sd"), *(cell(tex, each.sd) for each, _ in found)],
         [_interval_heading(step), *(cell(fine, each.interval) for each, fine in found)],
     ]
-    lacks = any(None in (each.mean, each.sd, each.interval) for each, _ in found)
+    lacks = any(None in (each.mean, each.modes, each.sd, each.interval) for each, _ in found)
     table = Table([name_of(step, tex), *(heading for heading, _ in columns)], rows)
     return [table, *[Paragraph(say("statistics.missing"))] * lacks]
 
@@ -133,7 +140,9 @@ def _interval_heading(portrait: Portrait) -> Phrase:
     return say("statistics.usual_interval" if is_belief else "statistics.usual_range", level=f"{USUAL_LEVEL * 100}%")
 
 
-def _modes(tex: Typesetter, modes: Sequence[Real | str]) -> Inline:
+def _modes(tex: Typesetter, modes: Sequence[Real | str] | None) -> Inline:
+    if modes is None:
+        return NOTHING
     if not 0 < len(modes) <= 3:
         return say("statistics.no_single_mode")
     shown = [each if isinstance(each, str) else cell(tex, each) for each in modes]
@@ -154,8 +163,8 @@ def _ingredients(step: Portrait, context: Context) -> list[Block]:
 def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_full: bool) -> list[Block]:
     """A later question shades its own range, and leaves out the prior and the likelihood."""
     tex, name, kind = context.tex, name_of(step, context.tex), kind_of(step)
-    if isinstance(distribution, Finite) and (not distribution.numeric or _is_yes_no(distribution)):
-        return [_bars(step, distribution, tex)] if in_full else []
+    if _is_yes_no(distribution) or not is_drawable(distribution):
+        return [_bars(step, Finite.tabulated(distribution, 0, most_exact=2), tex)] if in_full else []
     prior, focus = step.prior if in_full else None, bulk(distribution)
     prior_focus = None if prior is None else if_any(lambda: bulk(prior))
     shaded = [(float(low), float(high)) for low, high in step.shaded]
@@ -164,7 +173,9 @@ def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_f
     beside += [(float(step.marked),) * 2] if step.marked is not None else []
     has_likelihood = in_full and not distribution.discrete and step.has_likelihood
     likely = _likely_range(step, focus, support) if has_likelihood else None
-    beside += [each for each in (likely, prior_focus) if each]
+    # A prior over a long list of values is mostly a tail, which is not worth the room.
+    is_long = isinstance(prior, Finite) and len(prior.positions) > _LONG
+    beside += [each for each in (likely, None if is_long else prior_focus) if each]
     axis = axis_for(name, [focus], beside, support, whole=distribution.discrete)
     marks: list[Curve | Columns] = (
         [mark_of(prior, prior_focus, axis, say("plots.prior"), "prior")] if prior and prior_focus else []
@@ -173,12 +184,14 @@ def _figures(step: Portrait, distribution: Univariate, context: Context, *, in_f
         marks.append(curve)
     role: Role = "prior" if step.kind == "prior" else "posterior"
     marks.append(mark_of(distribution, focus, axis, kind, role, shaded, _shaded_label(context) if shaded else None))
-    low, high = (str(rounded(end, resolving(tex, [Span(*focus)]).options.digits - 1 or 1)) for end in focus)
+    digits = resolving(tex, [Span(*focus)]).options.digits - 1 or 1
+    low, high = (str(rounded(Fraction(end), digits)) for end in focus)
     description = say("plots.description", kind=kind, name=name, low=low, high=high)
     is_beyond = bool(shaded) and not marks[-1].shaded
     rules = []
     if step.marked is not None and axis.low <= step.marked <= axis.high:
-        rules.append(Rule(float(step.marked), Math(tex.number(step.marked))))
+        weighed = Compare((step.shown, Number(step.marked)), ("=",))
+        rules.append(Rule(float(step.marked), Math(tex.term(q.Event(weighed)))))
     return (
         [Figure(Plot(axis, [*marks, *rules]), description, say("plots.beyond") if is_beyond else None)]
         if in_full or not is_beyond

@@ -65,13 +65,14 @@ def _by_definition(context: Context, step: Moment) -> list[Line]:
     left, quantity = of(context, step.order, step.quantity), called(context, step.quantity)
     if distribution is None:
         return []
-    own = quantity if isinstance(derived_name(context.model, step.quantity), Name) else "t"
+    own = quantity if isinstance(derived_name(context.model, step.quantity), Name) else tex.unused("t", "u", "v")
+    at = own if own == quantity else f"{quantity}{{=}}{own}"
     mean = distribution.mean() if step.order == "Var" else Fraction(0)
     term = own if step.order == "E" else f"({own} - {of(context, 'E', step.quantity)})^{{2}}"
     if not distribution.discrete:
-        density = of(context, "p", own if own != "t" else f"{quantity}{{=}}t")
+        density = of(context, "p", at)
         return [Line(left, "=", [rf"\int {term}", rf"{{}}\cdot {density}\,\mathrm{{d}}{own}"])]
-    mass = of(context, "P", own if own != "t" else f"{quantity}{{=}}t")
+    mass = of(context, "P", at)
     lines = [Line(left, "=", [rf"\sum_{{{own}}} {term}", rf"{{}}\cdot {mass}"])]
     if isinstance(distribution, Finite) and len(live := distribution.masses.nonzero()[0].tolist()) <= MOST_TERMS:
         pairs = [(distribution.value_at(k), distribution.mass_at(k)) for k in live]
@@ -196,9 +197,7 @@ def _inverted(step: Inverted, context: Context) -> Working:
     points = ("q",) if len(step.levels) == 1 else ("L", "U")
     tex, lines = resolving(tex, [Span(step.points[0], step.points[-1])]), []
     for point, level, value in zip(points, step.levels, step.points, strict=True):
-        point = (
-            point if point not in context.model.variables and point not in context.model.constants else point + "^{*}"
-        )
+        point = tex.unused(point)
         shown, is_exact = tex.decimal(value)
         lines += [
             Line(
@@ -226,7 +225,7 @@ def _coverage(context: Context, coverage: Real | None) -> list[Paragraph]:
 @explain.register
 def _highest(step: Highest, context: Context) -> Working:
     tex, region, quantity = context.tex, step.region, context.tex.expression(step.quantity)
-    height = "c" if "c" not in (*context.model.variables, *context.model.constants) else "c^{*}"
+    height = tex.unused("c", "h")
     condition = rf"{of(context, 'P' if step.discrete else 'p', quantity)} \ge {height}"
     within = of(context, "P", rf"{quantity} \in \mathrm{{HDI}}")
     lines = [

@@ -11,13 +11,13 @@ import numpy as np
 
 from bayes_core import questions as q
 from bayes_core import reals
-from bayes_core.expressions import State
+from bayes_core.expressions import Number, State
 from bayes_core.model import Distribution, Kernel
-from bayes_core.rounding import Real
+from bayes_core.rounding import Real, to_log
+from bayes_core.updating.distributions.counts import Binomial, Geometric, Poisson
 from bayes_core.updating.rows import Rows
 from bayes_core.updating.steps import Joint
 from bayes_core.updating.table import BayesTable
-from bayes_core.updating.univariate import Floats
 from mkdocs_bayes.document import (
     Block,
     Details,
@@ -41,6 +41,7 @@ from mkdocs_bayes.explain.beliefs.writing import (
     joined,
     of,
     operand,
+    over,
     shortened,
     terms_of,
     worked,
@@ -116,7 +117,8 @@ def _bayes_table(step: BayesTable, context: Context) -> Working:
         )
     product = [chance(names), r"{}\cdot " + chance(data, names)] if step.is_split else [chance([*names, *data])]
     rule = Line(chance(names, data), "=", [rf"\frac{{{''.join(product)}}}{{{chance(data)}}}"])
-    method = say("table.method_mixed" if step.continuous else "table.method", names=Math(", ".join(names)))
+    key = "table.method_range" if step.events and not step.is_split else "table.method_mixed"
+    method = say(key if step.continuous else "table.method", names=Math(", ".join(names)))
     steps = [Step(say("table.rule"), [Paragraph(method), Formula([rule]), *prior])]
     best = int(rows.log_weights.argmax())
     chosen = tex.terms(_terms(rows, best))
@@ -129,20 +131,13 @@ def _bayes_table(step: BayesTable, context: Context) -> Working:
     lines = [
         Line(chance(data), "=", [rf"\sum_{{{','.join(names)}}} {product[0]}", *product[1:]]),
         worth(tex, step.evidence),
-        Line(chance(chosen, data), tex.relation(top, step.evidence), [_over(tex, top, step.evidence)]),
+        Line(
+            chance(chosen, data), tex.relation(top, step.evidence), [over(tex.number(top), tex.number(step.evidence))]
+        ),
         worth(tex, weight),
     ]
     steps.append(Step(say("table.title"), [_table(step, tex), Paragraph(say("table.normalised")), chained(lines)]))
     return Working(steps=steps)
-
-
-def _over(tex: Typesetter, above: Real, below: Real) -> str:
-    first, second = tex.number(above), tex.number(below)
-    return (
-        rf"{first} \div {second}"
-        if r"\frac" in first + second and r"\times" not in second
-        else rf"\frac{{{first}}}{{{second}}}"
-    )
 
 
 def _prior_notes(step: BayesTable, tex: Typesetter) -> list[Block]:
@@ -164,45 +159,79 @@ def _likelihood_lines(step: BayesTable, row: int, left: str, tex: Typesetter) ->
         if isinstance(law := model.variables[name].law, Distribution)
     ]
     reason = listed([*laws, *["…"] * (len(model.data) > 2)]) if laws else None
-    if sum(count for _, count in factors) < 2 or len(factors) > MOST_TERMS:
+    if line := _mass_formula(step, row, tex):
+        return [replace(line, left=left, reason=reason), worth(tex, step.likelihood_at(row))]
+    if len(factors) == 1 == factors[0][1]:
+        return [worth(tex, factors[0][0], left, reason)]
+    if not 0 < len(factors) <= MOST_TERMS:
         return [worth(tex, step.likelihood_at(row), left, reason)]
-    terms = (
-        operand(tex, each) if count == 1 else f"{tex.bracket(tex.number(each))}^{{{count}}}" for each, count in factors
-    )
+    terms = (operand(tex, each) if count == 1 else _raised(tex, each, count) for each, count in factors)
     first = Line(left, tex.relation(*(each for each, _ in factors)), joined(r"\times", terms), reason)
     return [first, worth(tex, step.likelihood_at(row))]
 
 
+def _mass_formula(step: BayesTable, row: int, tex: Typesetter) -> Line | None:
+    """The formula for a lone count's probability, with one row's numbers in it."""
+    model = step.setting.model
+    name, *others = model.data
+    variable, count = model.variables[name], model.data[name].value
+    if others or step.events or variable.domain or not isinstance(count, Number):
+        return None
+    law, k = step.law_at(name, row), count.value
+    shown: list[Real]
+    match law:
+        case Binomial(n=n, p=p):
+            shown = [p, 1 - p]
+            factors = [rf"\binom{{{n}}}{{{k}}}", _raised(tex, p, k), _raised(tex, 1 - p, n - k)]
+        case Geometric(p=p):
+            shown = [p, 1 - p]
+            factors = [_raised(tex, 1 - p, k - 1), operand(tex, p)]
+        case Poisson(rate=rate):
+            shown = [rate]
+            factors = [f"e^{{-{tex.number(rate)}}}", over(_raised(tex, rate, k), f"{k}!")]
+        case _:
+            return None
+    return Line("", tex.relation(*shown), joined(r"\times", factors))
+
+
+def _raised(tex: Typesetter, base: Real, exponent: Real | int) -> str:
+    written = tex.number(base)
+    return (tex.bracket(written) if "\\" in written else written) + f"^{{{exponent}}}"
+
+
 def _cases(step: BayesTable, data: q.Terms, context: Context) -> list[Block]:
     live = [row for row, case in enumerate(step.cases) if case is not None]
-    shown = sorted(sorted(live, key=lambda row: -step.posterior.log_weights[row])[:_MOST_CASES_SHOWN])
+    # Values that are numbers all go the same way, while each named state can have a model of its own.
+    are_distinct = len(live) <= _MOST_CASES_SHOWN and all(column.states for column in step.posterior.columns)
     blocks: list[Block] = [Paragraph(say("table.cases", names=listed(Math(symbol(name)) for name in step.continuous)))]
-    for row in shown if len(live) <= _MOST_CASES_SHOWN else [int(step.posterior.log_weights.argmax())]:
+    for row in live if are_distinct else [int(step.posterior.log_weights.argmax())]:
         case, terms = step.cases[row], _terms(step.posterior, row)
         assert case is not None
-        body = working_of(case.steps, q.Probability(data, terms), replace(context, shown=set()))
+        asked = q.Probability(q.Terms(tuple(map(q.Free, step.continuous))), q.Terms((*terms.items, *data.items)))
+        body = working_of(case.steps, asked, replace(context, shown=set()))
         if body:
             blocks.append(Details(Math(", ".join(context.tex.terms(terms))), body))
     return blocks
 
 
-def _unit(logs: Floats) -> int:
-    """The power of ten that a column of small numbers is counted in, which keeps it narrow."""
-    top = float(logs.max()) / math.log(10)
-    return math.floor(top) if -300 < top < -3 else 0
+def _unit(values: Sequence[Real]) -> int:
+    """The power of ten that a column of small numbers is counted in, if that spares each of them its own."""
+    sizes = [to_log(value) / math.log(10) for value in values if value] or [0.0]
+    unit = math.floor(max(sizes))
+    return unit if -300 < unit < -3 and min(sizes) >= unit - 4 else 0
 
 
 def _table(step: BayesTable, tex: Typesetter) -> Table:
     live = np.flatnonzero((step.posterior.log_weights > -np.inf) | step.is_split).tolist()
     rows = step.posterior if step.is_split else step.posterior.only(step.posterior.log_weights > -np.inf)
-    unit = _unit(step.log_likelihoods)
+    shown = [live[row] for row in shortened(len(rows), _notable(rows)) if row is not None]
     columns: list[tuple[Inline, Callable[[int], Real], int, Real | None]] = [
         (say("table.prior_column"), step.prior.weight_at, 0, Fraction(1)),
-        (say("table.likelihood_column"), step.likelihood_at, unit, None),
+        (say("table.likelihood_column"), step.likelihood_at, _unit(list(map(step.likelihood_at, shown))), None),
         (
             say("table.product_column" if step.is_split else "table.joint_column"),
             step.product_at,
-            unit,
+            _unit(list(map(step.product_at, shown))),
             step.evidence,
         ),
         (say("table.posterior_column"), step.posterior.weight_at, 0, Fraction(1)),

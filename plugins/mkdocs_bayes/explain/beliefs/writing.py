@@ -13,7 +13,6 @@ from bayes_core import limits
 from bayes_core import questions as q
 from bayes_core.answer import NamedDistribution, Span
 from bayes_core.expressions import Expr
-from bayes_core.options import USUAL_PARTS, Part
 from bayes_core.rounding import Real
 from bayes_core.updating.belief import Setting
 from bayes_core.updating.setting import derived_name
@@ -24,12 +23,6 @@ from mkdocs_bayes.explain.working import Context, Working
 NOTHING = "—"
 GAP = "⋮"
 MOST_TERMS = 6
-
-
-def shows(context: Context, part: Part) -> bool:
-    """Summaries and plots cost time, so they are made only if the page will have them."""
-    show = context.options.show
-    return part in show or ("exercise" in show and not set(show) & set(USUAL_PARTS))
 
 
 def given_of(context: Context) -> list[str]:
@@ -60,6 +53,13 @@ def operand(tex: Typesetter, value: Real) -> str:
     """A number that can stand after a sign or under an exponent."""
     written = tex.number(value)
     return written if re.fullmatch(r"[0-9.]+|\\frac\{\d+\}\{\d+\}", written) else tex.bracket(written)
+
+
+def over(above: str, below: str) -> str:
+    """A quotient, with no fraction within a fraction."""
+    if r"\frac" not in above + below:
+        return rf"\frac{{{above}}}{{{below}}}"
+    return rf"{above} \div " + (f"({below})" if r"\times" in below else below)
 
 
 def is_short(value: Real) -> bool:

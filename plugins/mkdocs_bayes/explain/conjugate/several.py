@@ -41,7 +41,7 @@ def _reweighed(step: Reweighed, context: Context) -> Working:
     weight, new_weight = symbol(letter, k), symbol(letter + "'", k)
 
     def part(index: str, subject: Sequence[str], given: Sequence[str] = ()) -> str:
-        return tex.conditional(f"p_{{{index}}}", subject, given)
+        return tex.conditional(f"{tex.density}_{{{index}}}", subject, given)
 
     joint, total = rf"{weight}\,{part(k, writer.data)}", rf"\sum_{{{j}}} {symbol(letter, j)}\,{part(j, writer.data)}"
     rule = [

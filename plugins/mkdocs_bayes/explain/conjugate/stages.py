@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from bayes_core.expressions import Index
+from bayes_core.questions import Probability
 from bayes_core.updating.conjugate.beta import BetaUpdate
 from bayes_core.updating.conjugate.dirichlet import DirichletUpdate
 from bayes_core.updating.conjugate.gamma import GammaUpdate
@@ -26,7 +27,7 @@ from mkdocs_bayes.explain.conjugate.pareto import ParetoWriter
 from mkdocs_bayes.explain.conjugate.pen import chain
 from mkdocs_bayes.explain.conjugate.writer import Writer
 from mkdocs_bayes.explain.typeset import symbol
-from mkdocs_bayes.explain.working import Context, Working, explain
+from mkdocs_bayes.explain.working import Context, Working, explain, unfinished
 
 _MOST_UNFOLDED_PIECES = 19
 _WRITERS: Mapping[type, Callable[[Any, Context], Writer[Any]]] = {
@@ -76,6 +77,7 @@ def _evidence(writer: Writer[Any]) -> list[Block]:
 
 
 def _symbolic_steps(writer: Writer[Any]) -> list[Block]:
+    """The last is the posterior."""
     update, pen = writer.update, writer.pen
     later = _where(defined(update.sheet.definitions[len(update.summaries) :], pen))
     prior: list[Block] = [Formula(writer.prior())]
@@ -103,9 +105,9 @@ def _kind(update: Update) -> Hashable:
     return type(update), update.prior.family, plain, update.proper, samples
 
 
-def in_symbols(writer: Writer[Any], context: Context) -> list[Block]:
+def in_symbols(writer: Writer[Any], context: Context, *, with_posterior: bool = True) -> list[Block]:
     """A derivation that only repeats an earlier one under other names is folded away."""
-    steps = _symbolic_steps(writer)
+    steps = _symbolic_steps(writer)[: None if with_posterior else -1]
     if context.first_time(_kind(writer.update)):
         return [Paragraph(writer.method), *steps]
     return [Details(say("conjugate.same_again", unknown=Math(", ".join(writer.unknowns))), steps)]
@@ -115,17 +117,43 @@ def in_symbols(writer: Writer[Any], context: Context) -> list[Block]:
 def _updated(step: Updated, context: Context) -> Working:
     update = step.update
     writer = writer_for(update, context)
-    steps = in_symbols(writer, context)
+    if unfinished(step) in context.shown:
+        return Working() if _asks_for_evidence(context) else _finished(step, writer, context)
+    with_posterior = not (update.proper and _asks_for_evidence(context))
+    if not with_posterior:
+        context.shown.add(unfinished(step))
+    steps = in_symbols(writer, context, with_posterior=with_posterior)
     # If this very question asks for the evidence, it has been seen.
     context.shown.add((update, context.query))
     stated, lines = givens(update.sheet, context.tex), definition_lines(update.sheet, context.tex)
     if stated or lines or update.is_known:
         if update.proper and update.is_known:
             lines += writer.other_numbers() + evidence_lines(writer, writer.p(writer.data))
-        for subject, member in writer.results():
-            lines += law_lines(writer, subject, member, update.sheet)
-        steps.append(Step(say("conjugate.numbers_title"), _formulas(stated, lines)))
+        lines += _posterior_lines(writer) if with_posterior else []
+        if stated or lines:
+            steps.append(Step(say("conjugate.numbers_title"), _formulas(stated, lines)))
     return Working(steps=steps)
+
+
+def _asks_for_evidence(context: Context) -> bool:
+    """Whether all that the question holds observed stands before the bar, so that it needs no posterior."""
+    query, model = context.query, context.model
+    if not isinstance(query, Probability) or len(query.subject.fixed) < len(query.subject.items):
+        return False
+    is_informed = query.given.events or any(term.name in model.data for term in query.given.fixed)
+    return not is_informed and all(term.name in model.data for term in query.subject.fixed)
+
+
+def _posterior_lines(writer: Writer[Any]) -> list[Line]:
+    sheet = writer.update.sheet
+    return [line for subject, member in writer.results() for line in law_lines(writer, subject, member, sheet)]
+
+
+def _finished(step: Updated, writer: Writer[Any], context: Context) -> Working:
+    """The posterior, where an earlier question has had the way as far as the evidence."""
+    context.shown.remove(unfinished(step))
+    numbers = [Step(say("conjugate.numbers_title"), _formulas(_posterior_lines(writer)))] * step.update.is_known
+    return Working(steps=[_symbolic_steps(writer)[-1], *numbers])
 
 
 def _formulas(*groups: list[Line]) -> list[Block]:

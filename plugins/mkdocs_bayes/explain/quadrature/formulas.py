@@ -110,7 +110,7 @@ def factor(variable: Variable, tex: Typesetter) -> list[str]:
     if isinstance(law, Kernel):
         return [signs + tex.expression(law.expression, PRODUCT)]
     if not isinstance(law, Mixture):
-        return [f"{signs}p({value})"]
+        return [signs + tex.conditional("p", [value])]
     parts = [
         rf"{'{}+' if place else signs + '['}{tex.number(weight)}\,{law_at(value, part, tex)}"
         for place, (weight, part) in enumerate(zip(law.weights, law.components, strict=True))
@@ -137,10 +137,3 @@ def product_of(priors: Sequence[Variable], observed: Sequence[Variable], tex: Ty
         multiplied([factor(each, tex) for each in observed]),
     )
     return multiplied([group for group in groups if group != ["1"]])
-
-
-def function_name(context: Context, *choices: str) -> str:
-    """A letter that the author has not used."""
-    model = context.model
-    taken = {*model.variables, *model.constants, *model.derived}
-    return next((each for each in choices if each not in taken), rf"\tilde{{{choices[0]}}}")

@@ -20,7 +20,8 @@ _LEAST_ERROR = 1e-10
 
 
 def kernel(unknowns: Sequence[str], context: Context) -> str:
-    return f"{f.function_name(context, 'f', 'g', 'h')}({', '.join(f.listed_names(f.gathered(unknowns, context)))})"
+    letter = context.tex.unused(*(each for each in "fgh" if each != context.tex.density))
+    return f"{letter}({', '.join(f.listed_names(f.gathered(unknowns, context)))})"
 
 
 @explain.register
@@ -86,7 +87,7 @@ def _table(step: Gridded, tex: Typesetter) -> Table:
 @explain.register
 def _gridded(step: Gridded, context: Context) -> Working:
     tex, unknowns = context.tex, tuple(axis.name for axis in step.axes)
-    own, total = kernel(step.shown, context), f.function_name(context, "Z", "C", "K")
+    own, total = kernel(step.shown, context), context.tex.unused("Z", "C", "K")
     letter = own.partition("(")[0]
     peaks = say("quadrature.one_peak") if len(step.peaks) == 1 else say("quadrature.peaks", count=len(step.peaks))
     posterior = f.density(
@@ -110,7 +111,7 @@ def _gridded(step: Gridded, context: Context) -> Working:
 
 @explain.register
 def _evidence(step: Evidence, context: Context) -> Working:
-    tex, total = context.tex, f.function_name(context, "Z", "C", "K")
+    tex, total = context.tex, context.tex.unused("Z", "C", "K")
     unknowns, data = f.listed_names(step.unknowns), f.listed_names(f.gathered(step.observed, context))
     integrand = f.density(unknowns, (), context), r"\," + f.density(data, unknowns, context)
     lines = [Line(f.density(data, (), context), "=", f.integral(step.unknowns, *integrand))]

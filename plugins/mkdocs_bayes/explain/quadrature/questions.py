@@ -60,7 +60,7 @@ def _marginalised(step: Marginalised, context: Context) -> Working:
     if step.kind == "unknown":
         body = [Formula([Line(own, "=", f.integral(step.others, f.density([subject, *others], given, context)))])]
     elif step.kind == "derived":
-        cut = f.function_name(context, "c", "t", "u")
+        cut = context.tex.unused("c", "t", "u")
         pieces = f.integral(step.others, rf"\mathbf{{1}}[{subject} \le {cut}]", posterior)
         below = tex.conditional("P", [rf"{subject} \le {cut}"], given)
         body = [Paragraph(say("quadrature.derived", quantity=Math(subject))), Formula([Line(below, "=", pieces)])]
