@@ -81,13 +81,15 @@ class Graph:
         return Graph(parents, self.hidden)
 
     def part_around(self, focus: Sequence[str], most_nodes: int, most_edges: int) -> list[str]:
-        """As much of the focus as fits, then what joins it up, then what lies nearest, ancestors first."""
+        """As much of the focus as fits, then what joins it up, then its nearest ancestors, then its children."""
         candidates: Iterable[str] = self.parents
         if focus:
             relevant = self.ancestors(focus)
             reached = search(focus[:1], lambda name: [each for each in self.neighbours(name) if each in relevant])
             routes = (name for end in focus[:most_nodes] if end in reached for name in route_to(end, reached))
-            candidates = chain(focus, routes, reached, search(focus, self.neighbours), self.parents)
+            children = (child for name in focus for child in self.children[name])
+            rest = self.parents if len(self.parents) <= most_nodes else ()
+            candidates = chain(focus, routes, reached, relevant, children, rest)
         elif len(self.parents) > most_nodes:
             hub = max(self.parents, key=lambda name: len(self.children[name]))
             candidates = chain(search([hub], self.neighbours), self.parents)

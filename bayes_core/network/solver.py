@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 from bayes_core.answer import Step
 from bayes_core.arithmetic import arithmetic_steps
@@ -80,4 +81,5 @@ class NetworkSolver:
         if not query.given or query.given.free or query.hypothesis.free:
             raise NoAnswerError("BF needs a value on each side of the bar", hint="Write as in BF(H=h1 | D=d2).")
         under, overall = (Asked(Probability(query.given, each)) for each in (query.hypothesis, Terms()))
-        return arithmetic_steps(Arithmetic(Binary("/", under, overall)), self.model, self.steps)
+        ratio = Arithmetic(Binary("/", under, overall))
+        return arithmetic_steps(ratio, self.model, lambda each: self.steps(cast(Probability, each)))

@@ -162,11 +162,11 @@ class _Builder:
         for line in self.lines(DomainLine):
             name = target_name(line)
             with at(line.place):
-                domain = read_domain(line.domain, Resolver(names).constant)
+                stated = read_domain(line.domain, Resolver(names).constant)
             is_tabled = name in defining and isinstance(defining[name][0], TableLine)
-            if domain != (names.domains[name] or (YES_NO if is_tabled else domain)):
+            if stated != (names.domains[name] or (YES_NO if is_tabled else stated)):
                 names.restated[name] = line
-            names.domains[name] = domain
+            names.domains[name] = stated
         firsts = {}
         for name, lines in defining.items():
             if isinstance(law := lines[-1], LawLine):

@@ -19,6 +19,7 @@ from bayes_core.notation.columns import Column, read_column
 from bayes_core.notation.resolve import Resolver, as_number
 from bayes_core.notation.states import find_state, state_of
 from bayes_core.notation.syntax import Apply, Assignment
+from bayes_core.notation.unroll import require_few_parts
 from bayes_core.notation.vocabulary import Definition, Vocabulary
 from bayes_core.series import Series
 from bayes_core.spelling import spell
@@ -53,6 +54,7 @@ def define_constants(assignments: Mapping[str, Assignment], names: Vocabulary) -
                 listed = listed_values(line, names)
                 names.constants[name] = _finite(line.values[0], names) if listed is None else numbers(listed, names)
                 lengths += [] if listed is None else [len(listed)]
+                require_few_parts(sum(each for each in lengths if each <= limits.EXACT_ROWS))
                 if len(lengths) > limits.LISTS or sum(lengths) > limits.PLATE_LENGTH:
                     raise LimitError(
                         f"a block has at most {limits.LISTS} lists, of {limits.PLATE_LENGTH:,} values in all"

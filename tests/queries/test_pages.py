@@ -3,7 +3,7 @@
 import gzip
 
 from mkdocs_bayes.document import Details, Figure, Formula, Piece, Step, Table
-from support import document, page
+from support import document, page, refusal
 
 
 def found(blocks, kind):
@@ -67,3 +67,24 @@ def test_a_new_factor_is_not_named_like_a_variable():
     html = page("F1 -> F2 -> F3\nP(F3)", ["en"])
     assert "g_{1}" in html
     assert "f_{1}" not in html
+
+
+def test_a_large_diagram_is_not_padded_with_variables_that_play_no_part():
+    text = "P(X0) = 0.5\nP(X[t] | X[t-1]) = 0.7, 0.3 for t in 1..200\nP(X1 | X2)"
+    nodes = next(found(document(text).sections[-1].body, Figure)).drawing.nodes
+    assert [node.name for node in nodes] == ["X0", "X1", "X2", "X3"]
+
+
+def test_a_yes_no_condition_with_its_values_put_in_is_true_or_false():
+    html = page("P(A) = 0.3\nP(B) = 0.4\nP(A | A or B)", ["en"])
+    assert r"\mathbf{1}[\text{true} \vee \text{false}]" in html
+
+
+def test_arithmetic_in_symbols_answers_with_the_formula_of_each_part():
+    html = page("Z -> X -> Y <- Z\nshow: answer\nP(Y=1 | do(X=1)) - P(Y=1 | do(X=0))", ["en"])
+    assert html.count(r"\sum_{Z}") == 2
+
+
+def test_counts_beside_bare_arrows_are_refused():
+    text = "θ ~ Dirichlet(1, 1)\ny ~ Multinomial(3, θ)\ny = 1, 2\nJ <- A\nE(θ1 | y)"
+    assert "y is a list of counts" in refusal(text).cause

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from bayes_core.errors import ImpossibleEvidenceError
+from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
 from bayes_core.expressions import Compare, Expr, Is, Logic, Name, Not, Number, State, names_in
 from bayes_core.network.factor import Factor, Scope, Table
 from bayes_core.network.queries.tables import ModelTables
@@ -68,7 +68,11 @@ def conditions_of(tables: ModelTables, *sides: Terms) -> list[Expr]:
         if isinstance(term, Event):
             pending.append(term.condition)
         elif isinstance(term, Fixed):
-            assert isinstance(term.value, Expr), "a list of data is spread over its plate before this"
+            if not isinstance(term.value, Expr):
+                raise NoAnswerError(
+                    f"{term.name} is a list of counts, so it cannot take part in a network's sums",
+                    hint="Put the distributions in one block, and the arrows or tables in another.",
+                )
             pending.append(_equality(term.name, term.value))
     conditions = []
     pending.reverse()

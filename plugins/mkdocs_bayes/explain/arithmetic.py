@@ -20,7 +20,9 @@ def _operand(step: Operand, context: Context) -> Working:
     body: list[Block] = [*working.steps, *(working.result or headline(step.query, step.value, context.tex))]
     folded = Details(say("block.operand", question=Math(context.tex.query(step.query))), body)
     graph = working.graph if context.first_time(("operand graph", context.query)) else ()
-    return Working(graph=graph, steps=[folded], remarks=working.remarks)
+    # With no number to combine, the formulas of the parts are the answer.
+    formulas = working.result if step.value is None else ()
+    return Working(graph=graph, steps=[folded], result=formulas, remarks=working.remarks)
 
 
 class _WithValues(Typesetter):

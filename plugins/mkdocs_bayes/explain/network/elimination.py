@@ -153,7 +153,7 @@ def _overview(writer: Writer, step: Eliminated) -> Step:
 
 
 def _count(tex: Typesetter, count: int) -> Inline:
-    if count < 10**9:
+    if count < 10**15:
         return f"{count:,}"
     shown, exact = tex.decimal(count)
     return Math(shown if exact else f"{APPROX} {shown}")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bayes_core.expressions import names_in
+from bayes_core.graph import Graph, search
 from bayes_core.model import States
 from bayes_core.network.queries.product import Product
 from bayes_core.network.queries.steps import Cast, Decomposed, Derivation, Eliminated, Lookup, PassedBack, Quotient
@@ -57,7 +58,8 @@ def marks_of(cast: Cast, context: Context) -> Marks:
     if len(cast.asked) <= MOST_NODES:
         return marks
     # Too many to draw: those around the evidence are the ones that it has moved.
-    return replace(marks, focus=[term.name for term in cast.given.fixed][: MOST_NODES // 3])
+    observed = [term.name for term in cast.given.fixed][: MOST_NODES // 3]
+    return replace(marks, focus=list(search(observed, Graph.of(cast.model).neighbours)))
 
 
 def _is_long(step: Derivation) -> bool:

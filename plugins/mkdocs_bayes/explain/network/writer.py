@@ -9,7 +9,7 @@ from itertools import islice
 from math import prod
 from types import MappingProxyType
 
-from bayes_core.expressions import Expr, State, substitute
+from bayes_core.expressions import Expr, Is, Name, State, rewrite, substitute
 from bayes_core.names import split_name
 from bayes_core.network.factor import Scope
 from bayes_core.network.queries.joint import Joint, Row, rows_of
@@ -159,8 +159,19 @@ class Writer(JointWriter):
             return self.table(source, row)
         if isinstance(source, Expr):
             values = {name: self.states[name][row[name]] for name in part.scope if name in row}
-            return rf"\mathbf{{1}}[{self.tex.expression(substitute(source, {**self.joint.fixed, **values}))}]"
+            return rf"\mathbf{{1}}[{self.tex.expression(self._condition(source, {**self.joint.fixed, **values}))}]"
         return self.tex.conditional(self.name(part), self.variables(part.scope, row)) if part.scope else self.name(part)
+
+    def _condition(self, condition: Expr, values: Mapping[str, Expr]) -> Expr:
+        """With these values put in. A yes/no test is then simply true or false."""
+
+        def decided(node: Expr) -> Expr:
+            match node:
+                case Is(Name(name), states) if name in self.product.yes_no and isinstance(values.get(name), State):
+                    return State("true" if values[name] in states else "false")
+            return node
+
+        return substitute(rewrite(condition, decided), values)
 
     def factors(self, parts: Sequence[Part], row: Row = _ANY) -> list[str]:
         if len(parts) > DETAILED_FACTORS:
