@@ -72,7 +72,7 @@ def serving(folder: Path) -> Iterator[Server]:
             process.terminate()
 
 
-def cold_builds(sites: dict[Kind, Path]) -> dict[Kind, float]:
+def cold_builds(sites: dict[Kind, Path]) -> None:
     """The sides take turns, so that a change in the machine's pace falls on all. The slow peer has two turns."""
     times: dict[Kind, list[float]] = {kind: [] for kind in sites}
     for turn in range(_ROUNDS):
@@ -86,7 +86,6 @@ def cold_builds(sites: dict[Kind, Path]) -> dict[Kind, float]:
     numpy = " numpy" in python(sites["idle"], "-X", "importtime", *_BUILD).output
     figures = f"{idle:.2f} s ({idle / floor:.2f}x the floor); NumPy {'IS' if numpy else 'not'} imported"
     row("The plugin and no block", figures, "1.1x the floor", idle <= 1.1 * floor and not numpy)
-    return best
 
 
 def sizes(site: Path) -> None:
@@ -106,12 +105,14 @@ def one_word_edits(sites: dict[Kind, Path]) -> None:
     row("From a one-word edit to the served page", figures, "1.5x the floor", ours <= 1.5 * floor)
 
 
-def many_pages(folder: Path, few: dict[Kind, float]) -> None:
-    def build(kind: Kind) -> Cost:
-        return python(write_site(folder, kind, MANY_PAGES), *_BUILD)
+def many_pages(folder: Path) -> None:
+    def build(kind: Kind, pages: int) -> Cost:
+        return python(write_site(folder, kind, pages), *_BUILD)
 
-    ours, floor = build("ours"), build("floor")
-    share, before = (ours.seconds - floor.seconds) / MANY_PAGES, (few["ours"] - few["floor"]) / PAGES
+    # Timed again, as the edits that run beside these builds slow them.
+    before = fmean(build("ours", PAGES).seconds - build("floor", PAGES).seconds for _ in range(_ROUNDS)) / PAGES
+    ours, floor = build("ours", MANY_PAGES), build("floor", MANY_PAGES)
+    share = (ours.seconds - floor.seconds) / MANY_PAGES
     row(f"{MANY_PAGES} pages", f"{ours.seconds:.1f} s; floor {floor.seconds:.1f} s")
     figures = f"{share * 1e3:.1f} ms, against {before * 1e3:.1f} ms at {PAGES} pages"
     row("  our share of a page", figures, "linear growth", share <= 1.1 * before)
@@ -119,9 +120,9 @@ def many_pages(folder: Path, few: dict[Kind, float]) -> None:
 
 
 def many_edits(folder: Path) -> list[float]:
-    """Megabytes after each edit. Every edit gives four blocks new numbers; the site is small so that this ends soon."""
+    """Megabytes after each edit. Every edit gives four blocks new numbers; the site is light so that this ends soon."""
     memory = []
-    with serving(write_site(folder, "ours", 2)) as server:
+    with serving(write_site(folder, "ours", 2, theme="readthedocs")) as server:
         for count in range(EDITS):
             server.edit(lesson("ours", "ko", 0, seed=count), f"edit{count}x")
             memory.append(server.process.memory_info().rss / 2**20)
@@ -134,13 +135,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         folder = Path(name)
         kinds: tuple[Kind, ...] = ("floor", "idle", "ours", "peer")
         sites = {kind: write_site(folder, kind, PAGES) for kind in kinds}
-        few = cold_builds(sites)
+        cold_builds(sites)
         sizes(sites["ours"] / "site")
         one_word_edits(sites)
         # The edits mostly wait for MkDocs to notice them, and are not timed.
         with ThreadPoolExecutor() as pool:
             edits = pool.submit(many_edits, folder)
-            many_pages(folder, few)
+            many_pages(folder)
             memory = edits.result()
     # The bounded caches fill during the first half.
     first, half, last = memory[0], median(memory[EDITS // 2 - 10 : EDITS // 2]), median(memory[-10:])

@@ -12,7 +12,7 @@ Kind = Literal["ours", "peer", "floor", "idle"]
 _CONFIG = """\
 site_name: Course
 theme:
-  name: material
+  name: {theme}
   features: [navigation.prune]
 markdown_extensions: [admonition, attr_list, pymdownx.highlight, pymdownx.superfences, tables]
 plugins:
@@ -141,7 +141,7 @@ def address(number: int) -> str:
     return f"part-{number // 50}/lesson-{number:03}"
 
 
-def write_site(folder: Path, kind: Kind, pages: int) -> Path:
+def write_site(folder: Path, kind: Kind, pages: int, theme: str = "material") -> Path:
     folder = folder / f"{kind}-{pages}"
     for language in _PROSE:
         for number in range(pages):
@@ -149,7 +149,7 @@ def write_site(folder: Path, kind: Kind, pages: int) -> Path:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(lesson(kind, language, number, seed=number), "utf-8")
         (folder / "docs" / f"index.{language}.md").write_text("# Course\n")
-    (folder / "mkdocs.yml").write_text(_CONFIG.format(plugin=_PLUGINS[kind]), "utf-8")
+    (folder / "mkdocs.yml").write_text(_CONFIG.format(plugin=_PLUGINS[kind], theme=theme), "utf-8")
     if kind == "peer":
         shutil.copy(Path(__file__).with_name("peer.py"), folder)
     return folder
