@@ -14,6 +14,7 @@ from bayes_core import read_network
 from benchmarks import inputs
 from benchmarks.measure import python, row
 from benchmarks.workload import examples
+from mkdocs_bayes.collector import collect_seldom
 from mkdocs_bayes.page.fragments import Evaluator
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.page.site import Page, Site, listing
@@ -56,6 +57,7 @@ def commands(folder: Path) -> None:
 
 
 def blocks(folder: Path) -> None:
+    collect_seldom()  # As a build does.
     site = Site(Settings(), folder)
 
     def rendered(text: str) -> None:
@@ -100,6 +102,6 @@ def files(folder: Path) -> None:
 def main(arguments: Sequence[str] | None = None) -> int:
     argparse.ArgumentParser(description=__doc__).parse_args(arguments)
     with tempfile.TemporaryDirectory() as folder:
-        for part in (commands, blocks, files):
+        for part in (commands, files, blocks):
             part(Path(folder))
     return 0
