@@ -9,7 +9,7 @@ from typing import get_args
 
 from bayes_core import questions as q
 from bayes_core.errors import ImpossibleEvidenceError, NotationError, at, did_you_mean
-from bayes_core.expressions import Compare, Expr, Index, Is, Logic, Name, Number, names_in, walk
+from bayes_core.expressions import Compare, Expr, Index, Is, Logic, Name, Not, Number, names_in, walk
 from bayes_core.model import Distribution, Model, States
 from bayes_core.names import family_of
 from bayes_core.notation import values
@@ -207,7 +207,7 @@ class QuestionReader:
             yield q.Fixed(name, items_of(series.first(family[1][0]), names.domains[owner])[-1])
         elif (states := names.states(node)) and states.yes_no and name not in names.plates:
             yield q.Fixed(name, states.truth(True))
-        elif isinstance(self.model.derived.get(name), Is | Compare | Logic):
+        elif isinstance(self.model.derived.get(name), Is | Compare | Logic | Not):
             yield self._event(node)
         elif owner or name in self.model.derived or name in names.symbols:
             yield q.Free(name)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import product
 
 from bayes_core import limits
-from bayes_core.errors import LimitError, at
+from bayes_core.errors import LimitError, NotationError, at
 from bayes_core.evaluation import Scalar, evaluate_scalar
 from bayes_core.expressions import Expr, Index, Name, Number, names_in, number, rewrite
 from bayes_core.model import Datum, Distribution, Domain, Kernel, Law, Mixture, Model, Plate, Rivals, States, Variable
@@ -30,7 +30,10 @@ def at_indices(expression: Expr, values: Mapping[str, int], constants: Mapping[s
             return node
         if isinstance(constants.get(node.name), Series):
             return Number(Fraction(evaluate_scalar(node, constants)))
-        return indexed(node.name, tuple(Number(Fraction(evaluate_scalar(each, constants))) for each in node.indices))
+        indices = [evaluate_scalar(each, constants) for each in node.indices]
+        if math.inf in map(abs, indices):
+            raise NotationError(f"{node.name} has no member at infinity", hint="An index is 0, 1, 2, …")
+        return indexed(node.name, tuple(Number(Fraction(each)) for each in indices))
 
     return rewrite(expression, fold)
 

@@ -68,6 +68,7 @@ REFUSED = [
     ("P(A) = 1/3\nP(A) ≈ 1/3", 2, "does not say how many digits", "== 1/3"),
     ("P(A) = exp(-1)\nP(A) == 0.3679", 2, "== needs an exact answer", "≈ 0.3679"),
     ("P(A) = 0.2846\nP(A) ≈ 0.284", 2, "the check ≈ 0.284 fails: P(A) is 0.2846", None),
+    ("P(R[t]) = 0.5 for t in 1..2\nP(R[∞])", 2, "R has no member at infinity", None),
     ("A -> B, C -> D", 1, "could be a list, or the end of one chain", "{B, C}"),
     ("x = 1, 2, 3\nx1 = 5\ny ~ Poisson(x[1] + x[2])", 2, "x1 is already a name", None),
     ("θ ~ Dirichlet(1, 1)\nθ1 ~ Beta(9, 1)", 2, "θ1 is already a name", None),

@@ -28,6 +28,7 @@ def test_sets_and_independence(question, value):
     [
         ("W in {sun, rain}\nP(W) = ⟨0.6, 0.4⟩\nP(W=rain)", "0.4"),
         (PAIR + "P(B | A=¬a)", "1/73"),
+        (PAIR + "safe = not (A and B)\nP(safe)", "0.91"),
         ("P(R0) = 1\nP(R_t | R_{t-1}) = 0.7, 0.3 for t in 1..2\nP(R2)", "0.58"),
         ("P(J) = 0.4\nP(j) = 0.2\nP(J=j)", "0.56"),
         ("D in {title, order}\nP(D) = 0.5, 0.5\nP(A | D) =\n  title: 1/2\n  order: 10%\nP(A)", "0.3"),
