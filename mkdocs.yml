@@ -40,6 +40,8 @@ markdown_extensions:
   - toc:
       permalink: true
 
+extra_css: [site.css]
+
 validation:
   anchors: warn
   omitted_files: warn

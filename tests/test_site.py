@@ -78,6 +78,15 @@ def test_every_page_fits_a_phone(visit, site, locale):
         assert page.evaluate(SMALLEST_LABEL) >= 10.99, path
 
 
+def test_no_korean_prose_is_left_on_a_page_read_in_english(visit, site):
+    page = visit("")
+    for path in PAGES:
+        page.goto(site[1] + path)
+        page.evaluate("document.querySelectorAll('code').forEach(each => each.remove())")
+        # The manual quotes the switch's label.
+        assert set(re.findall("[가-힣]+", page.inner_text("article"))) <= {"한국어"}, path
+
+
 def test_the_language_covers_headings_and_navigation_and_is_remembered(visit, site):
     page = visit("course/billiard-table/")
     assert not re.search("[가-힣]", page.inner_text(".md-container"))
