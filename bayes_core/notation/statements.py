@@ -194,7 +194,7 @@ def _refuse_ambiguous_numbers(values: tuple[Expr, ...], text: str) -> None:
             hint=f"Write {match[0].replace(',', '')} for one number, or {match[0].replace(',', ', ')} for a list.",
         )
     pairs = _COMMA_PAIR.findall(text)
-    if len(pairs) > 1 or (pairs and re.fullmatch(r"0,\d\d+|\d+,0\d+", pairs[0])):
+    if len(pairs) > 1 or (pairs and re.fullmatch(r"0,\d+|\d+,0\d+", pairs[0])):
         raise NotationError(
             f"{pairs[0]} could be a decimal or two numbers",
             hint=f"Write {pairs[0].replace(',', '.')} for a decimal, or {pairs[0].replace(',', ', ')} for two numbers.",

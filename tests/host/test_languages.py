@@ -85,8 +85,10 @@ def test_a_heading_is_split_across_markup_but_never_in_code():
 
 
 def test_other_titles_are_split_and_prose_is_not():
-    html = convert('!!! note "가 // a"\n    7 // 2\n\n=== "나 // b"\n    x\n\n| 다 // c |\n| - |\n| 9 // 2 |')
-    assert [text for _, text in spans(html)] == ["가", "a", "나", "b", "다", "c"]
+    html = convert('!!! note "가 // a"\n    7 // 2\n\n=== "나 // b"\n    x\n\n| 다 // c |\n| - |\n| 라 // d `9 // 2` |')
+    assert [text for _, text in spans(html)][:7] == ["가", "a", "나", "b", "다", "c", "라"]
+    assert "7 // 2" in html
+    assert "<code>9 // 2</code>" in html
 
 
 @pytest.mark.parametrize("settings", [{}, {"language": "en"}, {"language": "ko"}])

@@ -39,6 +39,7 @@ REFUSED = [
     (COIN + "X = 1,200", 3, "could be one number or a list", "1200"),
     (COIN + "X = 1 -2", 3, "could be two numbers or one sum", "1, -2"),
     (COIN + "X = 1,5, 2,5", 3, "could be a decimal or two numbers", "1.5"),
+    ("P(A) = 0,1", 1, "0,1 could be a decimal", "0.1"),
     (COIN + "X = 1 2", 3, "cannot read 2 after 1", ","),
     (COIN + "P(θ > 0.5 | X=2) = 0.875", 3, "gives a table", "=="),
     (COIN + "P(θ | X=1, X=2)", 3, "named twice", None),
