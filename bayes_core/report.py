@@ -79,7 +79,7 @@ def as_text(answer: Answer, digits: int) -> str:
         rest = [f"  … and {len(result) - _MOST_ROWS:,} more; --json lists them all"] if len(result) > _MOST_ROWS else []
         return "\n".join([question, *rows, *rest])
     if result is None:
-        return f"{question} stays in symbols; the page shows its derivation"
+        return f"{question} has no number for an answer; the page shows the working"
     if isinstance(result, bool):
         return f"{question} is {result_text(result, digits)}"
     return f"{question} {'=' if _is_written_exactly(result, digits) else '≈'} {result_text(result, digits)}"

@@ -30,6 +30,21 @@ def test_run_prints_each_answer(root):
     assert bayes("run", "m.bayes").stdout == "P(B | A) = 2/3 ≈ 0.6667\nP(A) = 0.6\n"
 
 
+@pytest.mark.parametrize(
+    ("block", "remark"),
+    [
+        ("P(A) = 0.5\nMAP(*)", "tie"),
+        ("θ ~ Uniform(0, 1)\nHDI(θ, 50%)", "not unique"),
+        ("X -> Y\nX <-> Y\nP(Y | do(X))", "Neither the back-door"),
+        ("X -> Y\nadjust(X -> Y)", "the empty set will do"),
+        (model() + "A = true\nP(B)", "does not use the data given for A"),
+    ],
+)
+def test_run_says_what_a_bare_value_would_hide(root, block, remark):
+    write(root, {"m.bayes": block})
+    assert remark in bayes("run", "m.bayes").stdout
+
+
 def test_run_prints_a_page_s_questions_as_json(root):
     write(root, {"a.md": "---\ntitle: A\n---\n!!! note\n\n" + indented(fence()) + "\n`#!bayes P(A)`\n"})
     assert json.loads(bayes("run", "a.md", "--json").stdout) == [

@@ -42,7 +42,7 @@ def new(folder: Path) -> None:
 @click.option("--json", "in_json", is_flag=True, help="Print a list with an object for each question.")
 def run(file: Path, in_json: bool) -> None:
     """Print the answers to the questions in FILE."""
-    from bayes_core.report import as_json, as_text
+    from bayes_core.report import as_json
     from mkdocs_bayes.cli.evaluation import solve_file
 
     with _reporting():
@@ -50,11 +50,13 @@ def run(file: Path, in_json: bool) -> None:
     if in_json:
         click.echo(as_json([answer for each in solved for answer in each.answers]))
         return
+    from mkdocs_bayes.cli.terminal import in_words
+
     for count, each in enumerate(each for each in solved if each.answers):
         if count:
             click.echo()
         for answer in each.answers:
-            click.echo(as_text(answer, each.problem.options.digits))
+            click.echo(in_words(each.problem, answer))
 
 
 @main.command()

@@ -68,11 +68,27 @@ def _working(problem: Problem, answer: Answer, shown: set[Hashable]) -> Working:
     model = unrolled(problem.model) if fixes_a_member(problem.model, query) else problem.model
     tex = Typesetter(model, problem.options)
     working = explain_all(answer.steps, Context(model, problem.options, tex, query, shown))
-    notices = list(working.notices)
-    if left_out := _left_out(model, query):
-        names: list[Inline] = [Math(symbol(name)) for name in left_out[:_MOST_NAMES]]
-        notices.append(Paragraph(say("block.left_out", names=listed(names + ["…"] * (len(left_out) > _MOST_NAMES)))))
+    notices = [*working.notices, *_on_unused_data(model, query)]
     return replace(working, result=working.result or headline(query, answer.result, tex), notices=notices)
+
+
+def qualifications(problem: Problem, answer: Answer) -> list[Inline]:
+    """What a bare value would hide: a tie, a region that is not unique, a formula that was not found, unused data."""
+    query = answer.question.query
+    is_region = isinstance(query, q.Summary) and query.statistic == "HDI"
+    blocks = _on_unused_data(problem.model, query)
+    is_empty = answer.result is None or (isinstance(query, q.Adjust) and not any(answer.value))
+    if is_empty or is_region or isinstance(query, q.MostProbable):
+        working = _working(problem, answer, set())
+        blocks = [*(working.result if is_empty else ()), *working.notices, *working.remarks]
+    return [block.text for block in blocks if isinstance(block, Paragraph)]
+
+
+def _on_unused_data(model: Model, query: q.Query) -> list[Block]:
+    left_out = _left_out(model, query)
+    names: list[Inline] = [Math(symbol(name)) for name in left_out[:_MOST_NAMES]]
+    names += ["…"] * (len(left_out) > _MOST_NAMES)
+    return [Paragraph(say("block.left_out", names=listed(names)))] if names else []
 
 
 def _left_out(model: Model, query: q.Query) -> list[str]:

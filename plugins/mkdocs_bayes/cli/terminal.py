@@ -1,0 +1,16 @@
+"""An answer as `bayes run` prints it."""
+
+from __future__ import annotations
+
+from bayes_core.answer import Answer
+from bayes_core.notation.reader import Problem
+from bayes_core.report import as_text
+from mkdocs_bayes.explain.block import qualifications
+from mkdocs_bayes.language.catalogue import BUILT_IN, Catalogue
+from mkdocs_bayes.render.lettering import spans_of, spelled
+
+
+def in_words(problem: Problem, answer: Answer) -> str:
+    english = Catalogue.built_in("en", BUILT_IN.index("en"))
+    remarks = (spelled(spans_of(tuple(english.word(each)))) for each in qualifications(problem, answer))
+    return "\n  ".join([as_text(answer, problem.options.digits), *remarks])
