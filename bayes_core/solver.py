@@ -71,6 +71,8 @@ class Solver:
         query = replace(query, given=unrolled_terms(model, query.given))
         if isinstance(query, q.Probability):
             query = replace(query, subject=unrolled_terms(model, query.subject))
+        elif isinstance(query, q.BayesFactor):
+            query = replace(query, hypothesis=unrolled_terms(model, query.hypothesis))
         return self._engine_for(unrolled(model)).steps(query)
 
     @cached_property
@@ -92,4 +94,5 @@ def fixes_a_member(model: Model, query: q.Query) -> bool:
     if not isinstance(query, q.Conditional):
         return False
     fixed = query.given.fixed + (query.subject.fixed if isinstance(query, q.Probability) else ())
+    fixed += query.hypothesis.fixed if isinstance(query, q.BayesFactor) else ()
     return any(term.name not in model.variables for term in fixed)

@@ -15,6 +15,7 @@ from bayes_core import limits, reals
 from bayes_core.errors import LimitError
 from bayes_core.rounding import Real, to_log
 from bayes_core.updating.distributions import BetaBinomial, BetaGeometric, BetaNegativeBinomial, Density
+from bayes_core.updating.finite import TIE, UnsettledError
 from bayes_core.updating.roots import falling_root
 from bayes_core.updating.univariate import Floats, Univariate
 
@@ -23,10 +24,23 @@ _MOST_MARKED_PARTS = 12
 _UNSTACKED = (BetaBinomial, BetaGeometric, BetaNegativeBinomial)
 
 
+def settled_average(weights: Sequence[Real], values: Iterable[Real], cut: Sequence[int]) -> Real:
+    """Refuses an endless average whose terms at the `cut` still count."""
+    terms = list(map(reals.product, weights, values))
+    if cut:
+        sizes = np.array([to_log(max(term, -term)) for term in terms])
+        if sizes[cut].max() > sizes.max() + math.log(TIE):
+            raise UnsettledError
+    return reals.total(terms)
+
+
 @dataclass(frozen=True, eq=False)
 class Blend(Univariate):
+    """`cut` numbers the parts at which an endless list of them was cut off."""
+
     weights: Sequence[Real]
     parts: Sequence[Univariate]
+    cut: Sequence[int] = ()
 
     @cached_property
     def stacked(self) -> Density | None:
@@ -117,13 +131,15 @@ class Blend(Univariate):
         return 0.0 if low < 0 < high and abs(shortfall(0.0)) < 1e-12 else found
 
     def mean(self) -> Real:
-        return self._averaged(part.mean() for part in self.parts)
+        return settled_average(self.weights, (part.mean() for part in self.parts), self.cut)
 
     def variance(self) -> Real:
         mean = self.mean()
         gaps = (reals.difference(part.mean(), mean) for part in self.parts)
         pairs = zip(self.parts, gaps, strict=True)
-        return self._averaged(reals.total((part.variance(), reals.product(gap, gap))) for part, gap in pairs)
+        return settled_average(
+            self.weights, (reals.total((part.variance(), reals.product(gap, gap))) for part, gap in pairs), self.cut
+        )
 
     def landmarks(self) -> tuple[float, ...]:
         heaviest = np.argsort(-self._log_weights, kind="stable")[:_MOST_MARKED_PARTS]

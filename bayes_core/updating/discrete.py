@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from bayes_core import limits, reals
+from bayes_core import limits
 from bayes_core.answer import NamedDistribution, Step
 from bayes_core.errors import LimitError, NoAnswerError
 from bayes_core.expressions import Expr, Name, State, substitute
@@ -17,7 +17,7 @@ from bayes_core.model import Distribution, Mixture, Variable
 from bayes_core.rounding import Real
 from bayes_core.spelling import spell
 from bayes_core.updating.belief import Belief, NoClosedFormError, Outcome, Setting, Worked
-from bayes_core.updating.blend import Blend
+from bayes_core.updating.blend import Blend, settled_average
 from bayes_core.updating.distributions import density_of
 from bayes_core.updating.events import region_of
 from bayes_core.updating.likelihood import Chance, family_is, is_discrete
@@ -135,7 +135,7 @@ class TableBelief(Belief):
     def _averaged(self, kind: Literal["P", "E"], asked: Expr, outcomes: Sequence[Outcome]) -> Worked[Outcome]:
         weights = list(map(self.table.posterior.weight_at, self._live()))
         values = [each for each in outcomes if isinstance(each, Real)]
-        value = reals.total(reals.product(weight, each) for weight, each in zip(weights, values, strict=True))
+        value = settled_average(weights, values, _cut(self.table.posterior))
         return Worked(value, (Averaged(kind, asked, self.table.prior.names, weights, values, value),))
 
     def _cases(self, expression: Expr) -> Iterator[tuple[Real, Belief, Expr]]:
@@ -159,7 +159,7 @@ class TableBelief(Belief):
             parts.append(belief.marginal(own).value)
         if any(part.discrete != parts[0].discrete for part in parts):
             raise NoClosedFormError
-        return parts[0] if len(parts) == 1 else Blend(weights, parts)
+        return parts[0] if len(parts) == 1 else Blend(weights, parts, _cut(self.table.posterior))
 
     def _unlisted(self, quantity: Expr) -> Variable | None:
         """The future variable that the quantity is, if its values are too many for a column."""
@@ -183,7 +183,12 @@ class TableBelief(Belief):
             )
         law = Chance(self.setting.model, variable).distribution
         parts = [density_of(law, rows.scope(row)) for row in range(len(rows))]
-        return Blend(list(map(rows.weight_at, range(len(rows)))), parts)
+        return Blend(list(map(rows.weight_at, range(len(rows)))), parts, _cut(rows))
+
+
+def _cut(rows: Rows) -> list[int]:
+    """Which of the rows that have weight stand where an endless column was cut off."""
+    return np.flatnonzero(rows.edge()[rows.log_weights > -np.inf]).tolist()
 
 
 def _within(wider: Rows, rows: Rows, row: int, event: Expr) -> Real:

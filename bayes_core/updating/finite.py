@@ -23,6 +23,16 @@ from bayes_core.updating.univariate import Floats, Univariate
 TIE = 1e-11
 
 
+class UnsettledError(NoAnswerError):
+    """The last terms of an endless sum still count."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "the endless sum for this does not settle where it was cut off, so it may not exist",
+            hint="Ask for a median or a CI, or give the count a largest value.",
+        )
+
+
 def log_total(logs: Floats) -> float:
     top = float(logs.max(initial=-math.inf))
     return top if math.isinf(top) else top + math.log(float(np.exp(logs - top).sum()))
@@ -38,6 +48,7 @@ class Finite(Univariate):
 
     A variable with a list of `states` has them here, one for each position; `declared` is the author's order of them.
     `endless` marks the first part of a distribution that goes on, with too little mass beyond to change a digit.
+    For a function of such a variable, `at_cut` has the log masses that come from the last values summed over.
     """
 
     positions: Floats
@@ -47,6 +58,7 @@ class Finite(Univariate):
     states: Sequence[State] = ()
     declared: Sequence[int] = ()
     endless: bool = False
+    at_cut: Floats | None = None
 
     @classmethod
     def of_states(cls, states: Sequence[State], masses: Sequence[Real]) -> Finite:
@@ -162,17 +174,20 @@ class Finite(Univariate):
         if self.exact is not None:
             terms = ((self.value_at(k) - centre) ** power * mass for k, mass in enumerate(self.exact) if mass)
             return sum(terms, Fraction(0))
-        parts = (self.positions - float(centre)) ** power * self.masses
+        with np.errstate(over="ignore", invalid="ignore"):
+            powers = (self.positions - float(centre)) ** power
+            parts = powers * self.masses
         size = float(np.abs(parts).sum())
-        if not math.isfinite(size) or (
-            self.endless and max(abs(parts[0]) * (self.positions[0] < 0), abs(parts[-1])) > TIE * size
-        ):
-            raise NoAnswerError(
-                "the sum for this moment does not settle, so it may not exist", hint="Ask for a median or a CI."
-            )
+        if not math.isfinite(size) or (self.endless and self._last_term(powers) > TIE * size):
+            raise UnsettledError
         value = float(parts.sum())
         # What is left of terms that cancel is rounding, not a digit of the answer.
         return 0.0 if abs(value) < 1e-13 * size else value
+
+    def _last_term(self, powers: Floats) -> float:
+        if self.at_cut is not None:
+            return float((np.abs(powers) * np.exp(self.at_cut)).max())
+        return float(max(abs(powers[0]) * self.masses[0] * (self.positions[0] < 0), abs(powers[-1]) * self.masses[-1]))
 
     def _need_numbers(self) -> None:
         if not self.numeric:

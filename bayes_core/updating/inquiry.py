@@ -15,7 +15,7 @@ from bayes_core.questions import Fixed, Terms
 from bayes_core.series import Series
 from bayes_core.spelling import spell
 from bayes_core.updating.belief import Setting
-from bayes_core.updating.events import region_of
+from bayes_core.updating.events import all_of, region_of
 from bayes_core.updating.likelihood import is_discrete
 from bayes_core.updating.methods import Methods
 from bayes_core.updating.posterior import Posterior
@@ -76,7 +76,7 @@ class Inquiry:
         model = replace(model, symbols=tuple(dict.fromkeys((*model.symbols, *symbols))))
         model, data = folded(model, values)
         condition = Condition(model, {name: value for name, value in values.items() if name not in data}, data, ())
-        events, narrowings = [], []
+        events, indicated, narrowings = [], list[Expr](), []
         for typed in given.events:
             event = condition.resolved(typed)
             if not variables_in(model, event):
@@ -88,6 +88,8 @@ class Inquiry:
                 model = truncated
                 narrowings.append(Narrowed(typed))
             else:
+                _require_room(model, [*indicated, event])
+                indicated.append(event)
                 indicator = _indicator(model, event)
                 model = replace(model, variables={**model.variables, indicator.name: indicator})
                 data[indicator.name] = YES_NO.truth(True)
@@ -114,8 +116,21 @@ def _truncated(model: Model, event: Expr) -> Model | None:
     domain = variable.domain if isinstance(variable.domain, Interval) else Interval(-math.inf, math.inf)
     ranges = [(max(each.low, domain.low), min(each.high, domain.high)) for each in region.stretches]
     if not ranges or ranges[0][0] >= ranges[0][1]:
-        raise ImpossibleEvidenceError(f"{spell(event)} has probability 0, so nothing can be conditioned on it")
+        raise _without_probability(event)
     return replace(model, variables={**model.variables, variable.name: replace(variable, domain=Interval(*ranges[0]))})
+
+
+def _require_room(model: Model, events: Sequence[Expr]) -> None:
+    """A grid has points on a line such as a = b, which has no probability all the same."""
+    for event in (events[-1], all_of(events)):
+        region = region_of(event, random_names(model, event), model.constants)
+        has_masses = any(is_discrete(model.variables[name]) for name in variables_in(model, event))
+        if region and not has_masses and all(each.low == each.high for each in region.stretches):
+            raise _without_probability(event)
+
+
+def _without_probability(event: Expr) -> ImpossibleEvidenceError:
+    return ImpossibleEvidenceError(f"{spell(event)} has probability 0, so nothing can be conditioned on it")
 
 
 def _indicator(model: Model, event: Expr) -> Variable:

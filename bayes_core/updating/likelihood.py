@@ -114,11 +114,13 @@ def is_possible(model: Model, variable: Variable, value: Expr | Series) -> bool:
 
 def require_in_range(model: Model) -> None:
     """Refuses data that their family cannot give, whatever the unknowns are."""
-    known = {name: value for name, value in model.constants.items() if not isinstance(value, Series)}
     for name, datum in model.data.items():
         variable, value = model.variables[name], datum.value
         is_numeric = isinstance(value, Number | Series) and not isinstance(variable.domain, States)
         if is_numeric and isinstance(variable.law, Distribution):
+            known: dict[str, Any] = dict(model.constants)
+            if isinstance(value, Series) and len(variable.plates) == 1 and (span := variable.plates[0].span):
+                known[variable.plates[0].index] = np.arange(span.start, span.stop, dtype=np.float64)
             with at(datum.place):
                 check_data(
                     name, variable.law, known, value.floats if isinstance(value, Series) else evaluate(value, {})

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from bayes_core.answer import Step
 from bayes_core.errors import NoAnswerError, NotationError
-from bayes_core.expressions import number
+from bayes_core.expressions import Name, number
 from bayes_core.model import Model
 from bayes_core.series import Series
-from bayes_core.updating.portraits import Portrait, Progress
+from bayes_core.updating.portraits import Groups, Portrait, Progress
 from bayes_core.updating.posterior import Posterior
 from bayes_core.updating.setting import Values, setting_of, values_of, variables_in
+from bayes_core.updating.steps import Listed
 from bayes_core.updating.univariate import Univariate
+
+_MOST_FOLLOWED = 4
 
 
 def observations_in(model: Model, data: Values) -> int:
@@ -32,6 +37,20 @@ def require_observations(model: Model, counts: tuple[int, ...]) -> None:
         )
     if max(counts) > total:
         raise NotationError(f"after: {max(counts)} is more than the {total:,} observations that there are")
+
+
+def followed_in(steps: Sequence[Step]) -> list[Portrait]:
+    """The quantities of an answer that are followed as the data arrive: the first few, each once."""
+    found: list[Portrait] = []
+    for step in steps:
+        if isinstance(step, Portrait):
+            found.append(step)
+        elif isinstance(step, Listed):
+            found += (each for aside in step.answers for each in aside.steps if isinstance(each, Portrait))
+        elif isinstance(step, Groups) and step.is_answer:
+            found += (Portrait(step.posterior, Name(name), Name(name)) for name in step.marginals)
+    # One quantity under several conditions has no one belief to follow.
+    return found[:_MOST_FOLLOWED] if len({each.quantity for each in found}) == len(found) else []
 
 
 def progress_of(portrait: Portrait, counts: tuple[int, ...]) -> Progress | None:

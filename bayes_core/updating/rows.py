@@ -25,6 +25,7 @@ from bayes_core.updating.likelihood import by_position, position_key, scope_of
 from bayes_core.updating.univariate import Floats
 
 Indices = NDArray[np.intp]
+_ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Column:
     value_at: Callable[[int], Scalar]
     states: Sequence[State] = ()
     endless: bool = False
+    is_cut_below: bool = False
 
     @classmethod
     def of_states(cls, name: str, states: Sequence[State]) -> Column:
@@ -51,7 +53,9 @@ class Column:
     def of_finite(cls, name: str, finite: Finite) -> Column:
         if finite.states:
             return cls.of_states(name, [finite.states[position] for position in finite.order])
-        return cls(name, finite.positions, finite.value_at, endless=finite.endless)
+        # Counts start at 0 or 1, so a list that starts elsewhere has lost its lower tail too.
+        is_cut_below = finite.endless and finite.positions[0] not in (0, 1)
+        return cls(name, finite.positions, finite.value_at, endless=finite.endless, is_cut_below=is_cut_below)
 
     @cached_property
     def numeric(self) -> bool:
@@ -148,6 +152,7 @@ class Rows:
         at_edge = np.zeros(len(self), dtype=np.bool_)
         for column, positions in zip(self.columns, self.positions, strict=True):
             at_edge |= column.endless & (positions == len(column.numbers) - 1)
+            at_edge |= column.is_cut_below & (positions == 0)
         return at_edge
 
     def _spread(self, expression: Expr, scope: dict[str, Any]) -> Floats:
@@ -199,10 +204,11 @@ class Rows:
                 f"{name} = {spell(value)}" for name, value in rows.values_at(int(defined.argmin())).items()
             )
             raise NoAnswerError(f"{spell(quantity)} is undefined or too large at {at_fault}")
+        values = rows._without_noise(quantity, values)
         order = np.argsort(values, kind="stable")
         ordered = values[order]
         # Values that differ only by rounding are one value.
-        is_new = np.append(True, np.diff(ordered) > 1e-13 * np.maximum(np.abs(ordered[1:]), np.abs(np.median(ordered))))
+        is_new = np.append(True, np.diff(ordered) > _ROUNDING * np.abs(ordered[1:]))
         groups = np.empty_like(order)
         groups[order] = np.cumsum(is_new) - 1
         firsts = order[is_new]
@@ -213,7 +219,19 @@ class Rows:
             lambda k: evaluate_scalar(quantity, rows.scope(int(firsts[k]))),
             exact,
             endless=endless,
+            at_cut=rows.only(rows.edge())._grouped(groups[rows.edge()], len(firsts))[0] if endless else None,
         )
+
+    def _without_noise(self, quantity: Expr, values: Floats) -> Floats:
+        """Small values that are close may be what is left of terms that cancel, so they are found in fractions."""
+        distinct, firsts, places = np.unique(values, return_index=True, return_inverse=True)
+        gaps = np.diff(distinct)
+        close = np.flatnonzero(
+            (gaps > _ROUNDING * np.abs(distinct[1:])) & (gaps < _ROUNDING * np.median(np.abs(values)))
+        )
+        for k in np.union1d(close, close + 1).tolist():
+            distinct[k] = evaluate_scalar(quantity, self.scope(int(firsts[k])))
+        return distinct[places]
 
     def marginal(self, names: Sequence[str]) -> Rows:
         """These columns alone, with the others summed out."""

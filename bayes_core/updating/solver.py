@@ -20,8 +20,8 @@ from bayes_core.rounding import Real
 from bayes_core.spelling import spell
 from bayes_core.updating.inquiry import Inquiry
 from bayes_core.updating.likelihood import is_discrete
-from bayes_core.updating.portraits import Portrait, Progress
-from bayes_core.updating.progress import progress_of, require_observations
+from bayes_core.updating.portraits import Progress
+from bayes_core.updating.progress import followed_in, progress_of, require_observations
 from bayes_core.updating.questions import answer_steps
 from bayes_core.updating.setting import variables_in
 from bayes_core.updating.steps import Concluded, Impossible, Rival, Rivalry
@@ -64,15 +64,15 @@ class UpdatingSolver:
         given = {term.name for term in query.given.fixed}
         if self._contested and self._contested.name in above and self._contested.name not in given:
             return self._rivalry(self._contested.name, query)
-        steps = answer_steps(self._inquiries[0], query)
-        portrait = next((step for step in steps if isinstance(step, Portrait)), None)
-        if portrait is None or not self.options.after:
-            return steps
-        if portrait.key not in self._progress:
-            self._progress[portrait.key] = progress_of(portrait, self.options.after)
-        progress = self._progress[portrait.key]
-        place = steps.index(portrait)
-        return (*steps[:place], progress, *steps[place:]) if progress else steps
+        return self._answered(self._inquiries[0], query)
+
+    def _answered(self, inquiry: Inquiry, query: q.Conditional) -> tuple[Step, ...]:
+        steps = answer_steps(inquiry, query)
+        portraits = followed_in(steps) if self.options.after else []
+        for portrait in portraits:
+            if portrait.key not in self._progress:
+                self._progress[portrait.key] = progress_of(portrait, self.options.after)
+        return (*(progress for each in portraits if (progress := self._progress[each.key])), *steps)
 
     def _rivalry(self, name: str, query: q.Conditional) -> tuple[Step, ...]:
         rivals: list[Rival] = []
@@ -81,7 +81,7 @@ class UpdatingSolver:
             prior = inquiry.model.variables[name].law
             assert isinstance(prior, Distribution | Mixture)
             try:
-                steps, evidence = answer_steps(inquiry, query), _evidence(inquiry, query)
+                steps, evidence = self._answered(inquiry, query), _evidence(inquiry, query)
             except ImpossibleEvidenceError as error:
                 steps, evidence = (Impossible(), Concluded(None if query.given else Fraction(0))), Fraction(0)
                 refusals.append(error)

@@ -130,7 +130,7 @@ class _Builder:
         self.continuous = tuple(name for name in setting.unknowns if not is_discrete(variables[name]))
         self.loose = set(self.continuous)
         for name, variable in variables.items():
-            if any(parent in self.loose for parent in variable.parents):
+            if any(parent in self.continuous for parent in variable.parents):
                 self.loose.add(name)
         self.listed = [variables[name] for name in setting.unknowns if name not in self.continuous]
         self.priors = [Chance(self.model, each) for each in self.listed if each.name not in self.loose]

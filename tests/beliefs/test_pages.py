@@ -139,3 +139,14 @@ def test_a_group_on_a_grid_is_answered_by_its_means():
 def test_an_interval_in_symbols_has_a_result():
     text = "symbols: n, a, b\nθ ~ Uniform(0, 1)\nX ~ Binomial(n, θ)\nshow: answer\nP(a < θ < b | X)"
     assert r"\int_{a}^{b}" in page(text, ("en",))
+
+
+def test_after_follows_each_rival_prior():
+    text = TOSSES.replace("Beta(1, 1)", "Beta(1, 1) vs Beta(4, 4)") + "after: 1\nE(θ | y)"
+    tables = [table for table in blocks(text, Table) if table.caption]
+    assert [[row[0] for row in cells(table)] for table in tables] == [["0.6667", "0.7"], ["0.5556", "0.625"]]
+
+
+def test_after_follows_each_share_of_a_dirichlet():
+    text = "θ ~ Dirichlet(1, 1, 2)\nc ~ Categorical(θ)\nc = 1, 1, 2, 3\nafter: 1\nP(θ | c)"
+    assert [cells(table)[0][0] for table in blocks(text, Table) if table.caption] == ["0.4", "0.2", "0.4"]

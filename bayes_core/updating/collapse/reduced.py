@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bayes_core import limits
-from bayes_core.errors import LimitError, NoAnswerError, at
+from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError, at
 from bayes_core.expressions import Binary, Call, Expr, Name, Vector, names_in, substitute
 from bayes_core.model import Distribution, Interval, Kernel, Mixture, Model, States, Variable
 from bayes_core.names import member_name
@@ -54,7 +54,9 @@ class Reduced:
         variable, model = self.model.variables[name], self.model
         law, is_free = variable.law, not any(each in self.unknowns for each in names_in(*expressions_of(variable.law)))
         if name in model.data and is_free:
-            return [Factor(as_it_is, (literal(float(np.sum(Chance(model, variable).log(self.scope)))),))]
+            if (logarithm := float(np.sum(Chance(model, variable).log(self.scope)))) == -np.inf:
+                raise ImpossibleEvidenceError(f"the data {name} are impossible under their distribution")
+            return [Factor(as_it_is, (literal(logarithm),))]
         if isinstance(law, Kernel):
             return [Factor(as_it_is, (_logarithm(law.expression),), self.scope)]
         if not isinstance(law, Distribution | Mixture):

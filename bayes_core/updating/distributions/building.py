@@ -85,6 +85,11 @@ def density_of(law: Distribution | Mixture, scope: Scope) -> Density:
     return built
 
 
+def widest(family: str) -> tuple[float, float, bool]:
+    """The least and greatest values that any member of a family gives, and whether they are whole numbers."""
+    return _WIDEST.get(family, (-math.inf, math.inf, False))
+
+
 def check_data(name: str, law: Distribution, known: Scope, values: Fraction | Floats) -> None:
     """Refuses data that the law cannot produce, whatever values its unknown parameters have."""
     fixed: dict[str, Any] = {
@@ -92,7 +97,7 @@ def check_data(name: str, law: Distribution, known: Scope, values: Fraction | Fl
         for parameter, value in law.arguments
         if law.family not in VECTOR_FAMILIES and all(each in known for each in names_in(value))
     }
-    low, high, whole = _WIDEST.get(law.family, (-math.inf, math.inf, False))
+    low, high, whole = widest(law.family)
     low, high = fixed.get("low", fixed.get("minimum", low)), fixed.get("high", fixed.get("n", high))
     check_range(name, values, law.family, low, high, whole=whole)
 

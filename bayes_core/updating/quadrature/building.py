@@ -16,6 +16,7 @@ from bayes_core.model import Distribution, Interval, Mixture, Variable
 from bayes_core.updating.collapse.factors import Factor, LawForm
 from bayes_core.updating.collapse.symbolic import ZERO, literal
 from bayes_core.updating.distributions import density_of
+from bayes_core.updating.distributions.building import widest
 from bayes_core.updating.likelihood import distributions_of
 from bayes_core.updating.quadrature import algebra
 from bayes_core.updating.quadrature.axes import Axis
@@ -24,7 +25,6 @@ from bayes_core.updating.quadrature.terms import Stack, design, stacks
 from bayes_core.updating.univariate import Floats
 
 _LEVELS = np.array([0.5, 0.02, 0.98])
-_NOT_NEGATIVE = ("Gamma", "InverseGamma", "Exponential", "HalfNormal", "HalfCauchy", "LogNormal", "Pareto")
 _LOCATED = ("Normal", "StudentT", "Cauchy", "Laplace")
 _MOST_FITS = 400
 _FIT_WORK = 4_000_000
@@ -53,9 +53,9 @@ def axis_of(variable: Variable, scope: Mapping[str, Any], earlier: Sequence[Axis
 
     lows, highs = [], []
     for law in distributions_of(variable.law):
-        least = 0.0 if law.family in (*_NOT_NEGATIVE, "Beta") else -math.inf
+        least, most, _ = widest(law.family)
         lows.append(max(bound(law, "low", 0, least), bound(law, "minimum", 0, least)))
-        highs.append(bound(law, "high", 1, 1.0 if law.family == "Beta" else math.inf))
+        highs.append(bound(law, "high", 1, most))
     low, high = min(lows, default=-math.inf), max(highs, default=math.inf)
     if isinstance(variable.domain, Interval):
         low, high = max(low, float(variable.domain.low)), min(high, float(variable.domain.high))
@@ -65,7 +65,7 @@ def axis_of(variable: Variable, scope: Mapping[str, Any], earlier: Sequence[Axis
             hint="Widen the range, or choose another distribution.",
             place=variable.place,
         )
-    return Axis(variable.name, low, high)
+    return Axis(variable.name, float(low), float(high))
 
 
 def typical(variable: Variable, axis: Axis, scope: Mapping[str, Any]) -> Floats:
@@ -117,7 +117,7 @@ def _edges(stack: Stack) -> Iterator[Edge]:
             found.append((Binary("-", arguments["high"], value), is_whole))
         if family == "Laplace":
             found.append((Binary("-", value, arguments["loc"]), False))
-        if not is_whole and family in _NOT_NEGATIVE:
+        if not is_whole and widest(family) == (0, math.inf, False):
             found.append((value, False))
     for gap, wall in found:
         if any(name in stack.names for name in names_in(gap)):

@@ -82,6 +82,10 @@ def _prior(prior: Distribution | Mixture, tex: Typesetter) -> Math:
     return Math("".join(prior_pieces(prior, tex)))
 
 
+def _captioned(blocks: Sequence[Block], caption: Inline) -> list[Block]:
+    return [replace(each, caption=caption) if isinstance(each, Table | Figure) else each for each in blocks]
+
+
 @explain.register
 def _rivalry(step: Rivalry, context: Context) -> Working:
     tex, query, heading = context.tex, context.query, say("statistics.prior")
@@ -108,6 +112,10 @@ def _rivalry(step: Rivalry, context: Context) -> Working:
             )
             for figure in _overlaid(portraits[0], each, key, context)
         ]
+    for label, rival in zip(labels, step.rivals, strict=True):
+        progress = explain_all((each for each in rival.steps if isinstance(each, Progress)), context)
+        summary += _captioned(progress.summary, label)
+        plot += _captioned(progress.plot, label)
     evidences = tuple(rival.evidence for rival in step.rivals)
     if any(evidences) and context.first_time(("evidences", evidences)):
         body_rows = [
@@ -127,7 +135,7 @@ def _progress(step: Progress, context: Context) -> Working:
         return Working()
     tex, portrait, heading = context.tex, step.portrait, say("comparisons.observations")
     stages = [(f"{count:,}", each) for count, each in step.stages]
-    finite = portrait.distribution
+    finite, caption = portrait.distribution, say("comparisons.progress", name=name_of(portrait, tex))
     if isinstance(finite, Finite) and not finite.numeric:
         header = [heading, *(state_label(portrait, finite, k, tex) for k in finite.order)]
         rows = [
@@ -135,8 +143,8 @@ def _progress(step: Progress, context: Context) -> Working:
             for label, each in stages
             if isinstance(each, Finite)
         ]
-        return Working(summary=[Table(header, rows, say("comparisons.progress"))])
-    table = replace(digests(tex, heading, stages), caption=say("comparisons.progress"))
+        return Working(summary=[Table(header, rows, caption)])
+    table = replace(digests(tex, heading, stages), caption=caption)
     notes = [Paragraph(say("comparisons.not_yet"))] * any(each is None for _, each in stages)
     brief = Typesetter(tex.model, replace(tex.options, numbers="decimals"))
     curves = [

@@ -9,7 +9,7 @@ from bayes_core import questions as q
 from bayes_core.answer import NamedDistribution, Span, Step
 from bayes_core.expressions import Expr, Name
 from bayes_core.rounding import Real
-from bayes_core.updating.portraits import Groups, Pair, Portrait
+from bayes_core.updating.portraits import Groups, Pair, Portrait, Progress
 from bayes_core.updating.steps import (
     Aside,
     Concluded,
@@ -32,7 +32,7 @@ from mkdocs_bayes.explain.working import Context, Working, explain, explain_all,
 
 def working_of(steps: Iterable[Step], query: q.Query, context: Context) -> Sequence[Block]:
     """The steps of another question, without its result or its pictures."""
-    kept = (step for step in steps if not isinstance(step, Portrait | Pair | Groups | Concluded))
+    kept = (step for step in steps if not isinstance(step, Portrait | Pair | Groups | Progress | Concluded))
     return explain_all(kept, replace(context, query=query)).steps
 
 

@@ -104,7 +104,9 @@ def _evidence_read(step: EvidenceRead, context: Context) -> Working:
         lines = [worked_out(left, [first, *(f"{{}}+ {term}" for term in rest)], pen, source.evidence)]
     else:
         lines = evidence_lines(writer, left)
-    return Working(steps=[Paragraph(say("conjugate.evidence_read")), Formula(lines)])
+    return Working(
+        steps=[Step(say("conjugate.evidence_title"), [Paragraph(say("conjugate.evidence_read")), Formula(lines)])]
+    )
 
 
 @explain.register
