@@ -68,12 +68,12 @@ class _Solving(Evaluator):
         for frame in block.frames:
             frame.answers()
         self._solved.append(Solved(block.problem, answers))
-        return Fragment.of("")
+        return Fragment("")
 
     def answer(self, block: Block, question: str, place: Place) -> Fragment:
         answer = block.ask(question, place)
         self._solved.append(Solved(block.problem, [answer], in_prose=True))
-        return Fragment.of("")
+        return Fragment("")
 
     def failure(self, spot: Spot, message: str) -> Fragment:
-        return Fragment.of("")
+        return Fragment("")

@@ -22,7 +22,7 @@ from mkdocs_bayes.render.markup import ALTERNATIVE_CLASS, LANGUAGE_CLASS
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TITLES = (*_HEADINGS, "summary", "label", "th", "td", "figcaption")
 # In a title, a word joiner keeps these slashes from being taken for a separator.
-_SLASHES = Fragment.of("//", "/\u2060/")
+_SLASHES = Fragment("//", "/\u2060/")
 
 Run = list[str | Element]
 

@@ -81,7 +81,7 @@ def _with_spans(conversion: Conversion, text: str) -> str:
             content = text[opening.end() : closing.start()] if code in published else ""
             if content and len(published) > 1:
                 tags = (f'<span class="{LANGUAGE_CLASS}" lang="{code}">', "</span>")
-                content = content.join(conversion.add(Fragment.of(tag), "") for tag in tags)
+                content = content.join(conversion.add(Fragment(tag), "") for tag in tags)
             text = text[: opening.start()] + content + text[closing.end() :]
     return text
 

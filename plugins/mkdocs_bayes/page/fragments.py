@@ -26,18 +26,9 @@ _ID = re.compile(r' id="([^"]+)"')
 class Fragment:
     """`plain` is the escaped text that stands for it in a title and in search."""
 
-    # Kept as UTF-8: one mathematical letter would make every character of a str four bytes wide.
-    encoded: bytes
-    plain: str
-    anchors: tuple[str, ...]
-
-    @classmethod
-    def of(cls, html: str, plain: str = "", anchors: tuple[str, ...] = ()) -> Fragment:
-        return cls(html.encode(), plain, anchors)
-
-    @property
-    def html(self) -> str:
-        return self.encoded.decode()
+    html: str
+    plain: str = ""
+    anchors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +98,7 @@ class Evaluator:
         renderer = self._renderer(prefix)
         html = str(renderer.document(document))
         title = plain_text(renderer.inline(document.title)) if document.title else ""
-        return Fragment.of(html, f" {title} ", tuple(_ID.findall(html)))
+        return Fragment(html, f" {title} ", tuple(_ID.findall(html)))
 
     def answer(self, block: Block, question: str, place: Place) -> Fragment:
         def worded() -> list[Inline]:
@@ -122,7 +113,7 @@ class Evaluator:
 
             shown, *varied = map(self._renderer(prefix).inline, inlines)
             html = f'<span class="bayes-answer">{shown}</span>'
-            return Fragment.of(html + str(frames_html(varied, prefix) if varied else ""), plain_text(html))
+            return Fragment(html + str(frames_html(varied, prefix) if varied else ""), plain_text(html))
 
         key = ("question", self._versions[block], question)
         inlines, prefix = self._cache.get(key, worded), self._prefixes[block]
@@ -133,10 +124,10 @@ class Evaluator:
 
     def failure(self, spot: Spot, message: str) -> Fragment:
         if spot.kind not in ("block", "fault"):
-            return Fragment.of(str(element("span", {"class": "bayes-inline-error", "role": "alert"}, message)))
+            return Fragment(str(element("span", {"class": "bayes-inline-error", "role": "alert"}, message)))
         text = element("pre", {}, element("code", {}, message))
         notice = element("div", {"class": "bayes-notice bayes-error", "role": "alert"}, text)
-        return Fragment.of(str(element("div", {"class": "bayes"}, notice)))
+        return Fragment(str(element("div", {"class": "bayes"}, notice)))
 
     def _renderer(self, prefix: str) -> HtmlRenderer:
         from mkdocs_bayes.render.html import HtmlRenderer
@@ -149,7 +140,7 @@ def _formula(spot: Spot) -> Fragment:
 
     display = spot.kind == "display math"
     html = str(prose_math(spot.text, display))
-    return Fragment.of(html, " " if display else plain_text(html))
+    return Fragment(html, " " if display else plain_text(html))
 
 
 def _quote(spot: Spot) -> str:

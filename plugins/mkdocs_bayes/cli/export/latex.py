@@ -59,4 +59,4 @@ class _Typesetting(Evaluator):
 
     def _slot(self, latex: str, plain: str = "") -> Fragment:
         self.slots.append(latex)
-        return Fragment.of(f'<{SLOT} n="{len(self.slots) - 1}"></{SLOT}>', plain)
+        return Fragment(f'<{SLOT} n="{len(self.slots) - 1}"></{SLOT}>', plain)

@@ -30,11 +30,11 @@ class _Drawing(Evaluator):
         for section in initial_sections(document):
             title = section.heading or document.title or self._source.name
             self.files += (figure_svg(each, title, self._source.catalogues) for each in _figures(section.body))
-        return Fragment.of("")
+        return Fragment("")
 
     def answer(self, block: Block, question: str, place: Place) -> Fragment:
         block.ask(question, place)
-        return Fragment.of("")
+        return Fragment("")
 
 
 def _figures(blocks: Iterable[d.Block]) -> Iterator[d.Figure]:
