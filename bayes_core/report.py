@@ -12,7 +12,7 @@ from typing import Any
 
 from bayes_core.answer import Answer, NamedDistribution, Result, Span
 from bayes_core.expressions import Expr
-from bayes_core.rounding import is_readable, rounded
+from bayes_core.rounding import is_readable, resolving_digits, rounded
 from bayes_core.spelling import spell
 
 _MOST_ROWS = 40
@@ -35,6 +35,7 @@ def result_text(result: Result | Expr, digits: int) -> str:
         )
         return f"{result.family}({', '.join(named)})"
     if isinstance(result, Span):
+        digits = max(digits, resolving_digits(*result))
         return f"[{rounded(result.low, digits)}, {rounded(result.high, digits)}]"
     if isinstance(result, Mapping):
         return (

@@ -9,6 +9,8 @@ from decimal import Rounded as WasRounded
 from fractions import Fraction
 from functools import lru_cache
 
+from bayes_core import limits
+
 # A Fraction is exact. A Decimal is an approximation too small or too large for a float.
 Real = Fraction | float | Decimal
 
@@ -102,3 +104,9 @@ def _written(number: Decimal, *, exact: bool, scientific: bool = False) -> Round
     if not scientific and _SMALLEST_PLAIN_EXPONENT <= exponent <= _LARGEST_PLAIN_EXPONENT:
         return Rounded(f"{number:f}", None, exact)
     return Rounded(f"{number:e}".partition("e")[0], exponent, exact)
+
+
+def resolving_digits(low: Real, high: Real) -> int:
+    """The significant digits that tell the ends of an interval apart."""
+    size, width = max(abs(float(low)), abs(float(high))), float(high) - float(low)
+    return min(math.floor(math.log10(size / width)) + 2, limits.DIGITS) if 0 < width < math.inf else 0

@@ -89,3 +89,7 @@ def test_a_line_cannot_be_conditioned_on(condition):
 def test_unused_data_are_held_against_their_own_row_of_a_plate():
     text = "θ ~ Beta(2, 1)\nn = 1, 2, 3\ny[i] ~ Bin(n[i], θ) for i in 1..3\ny = 1, 3, 2\nE(θ)"
     assert "3 successes in 2 trials" in refusal(text).cause
+
+
+def test_unused_counts_must_add_up():
+    assert "add up to 4" in refusal("θ ~ Dirichlet(1, 1)\ny ~ Multinomial(3, θ)\ny = 2, 2\nE(θ1)").cause

@@ -84,3 +84,13 @@ def test_a_long_plate_on_a_grid_is_not_traced_member_by_member():
     model = "μ ~ Normal(0, 5)\nτ ~ HalfNormal(5)\nθ[j] ~ Normal(μ, τ) for j in 1..20\n"
     assert answer(model + "P(θ)").value["θ20"] == pytest.approx(0, abs=1e-6)
     assert isinstance(refusal(model + "CI(θ)"), LimitError)
+
+
+def test_a_waiting_time_known_to_lie_in_a_window():
+    weights = [1 / (1 + end) ** 1.4 for end in (30, 31)]
+    expected = (weights[0] * 1.4 / 31 - weights[1] * 1.4 / 32) / (weights[0] - weights[1])
+    assert answer(WAITING + "E(λ | 30 < T < 31)").value == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_ends_of_a_narrow_interval_differ_in_the_terminal():
+    assert as_text(answer("μ ~ Normal(100000, 1)\nCI(μ)"), 4).endswith("[99998.0, 100002]")

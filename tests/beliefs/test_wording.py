@@ -86,3 +86,9 @@ def test_only_quantities_that_share_a_posterior_are_said_to_be_marginal():
 
 def test_a_posterior_too_narrow_for_floats_has_no_plot():
     assert page("θ ~ Uniform(0, 1)\nX ~ Binomial(1e299, θ)\nX = 100\nP(θ >= 0.5 | X)").count("<svg") == 0
+
+
+def test_a_joint_prior_is_not_called_flat():
+    model = "a in (0, 1)\nb in (0, 1)\nX ~ Binomial(3, a * b)\nX = 1\nshow: steps\nE(a | X)\n"
+    assert "flat prior" not in page(model + "P(a, b) ∝ a + b")
+    assert "flat prior" in page(model + "a ~ Flat()\nb ~ Flat()")

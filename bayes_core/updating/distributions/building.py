@@ -19,8 +19,8 @@ from bayes_core.spelling import spell
 from bayes_core.updating.distributions import bounded, counts, positive, real_line, transformed
 from bayes_core.updating.distributions.base import POSITIVE, Density, Parameter, check_range, check_rule
 from bayes_core.updating.distributions.mixtures import Mixed
-from bayes_core.updating.distributions.special import Floats
-from bayes_core.updating.distributions.vectors import Dirichlet, Multinomial
+from bayes_core.updating.distributions.special import Floats, floats
+from bayes_core.updating.distributions.vectors import Dirichlet, Multinomial, check_counts
 
 _FAMILIES: Mapping[str, Callable[..., Density | Dirichlet | Multinomial]] = {
     family.__name__: family
@@ -100,6 +100,9 @@ def check_data(name: str, law: Distribution, known: Scope, values: Fraction | Fl
     low, high, whole = widest(law.family)
     low, high = fixed.get("low", fixed.get("minimum", low)), fixed.get("high", fixed.get("n", high))
     check_range(name, values, law.family, low, high, whole=whole)
+    trials = law.get("n") if law.family == "Multinomial" else None
+    if trials is not None and all(each in known for each in names_in(trials)):
+        check_counts(name, values, evaluate(trials, known), floats(values).size)
 
 
 _WIDEST: Mapping[str, tuple[float, float, bool]] = {

@@ -27,6 +27,7 @@ from bayes_core.updating.univariate import Floats
 _LEVELS = np.array([0.5, 0.02, 0.98])
 _LOCATED = ("Normal", "StudentT", "Cauchy", "Laplace")
 _MOST_FITS = 400
+_MOST_CUTS = 6
 _FIT_WORK = 4_000_000
 
 
@@ -95,7 +96,18 @@ def extended(
     for stack in stacked:
         for name in stack.names:
             guesses[name] = np.append(guesses[name], _sizes(stack))
+    for name in guesses:
+        guesses[name] = np.append(guesses[name], _between_edges(name, edges, list(guesses)))
     return Target(tuple(axes), terms, edges, guesses, starts, landmarks)
+
+
+def _between_edges(name: str, edges: Sequence[Edge], unknowns: Sequence[str]) -> Floats:
+    """All the mass may lie in a window, such as 1 < T < 2, that no quantile of the prior falls into."""
+    own = (edge for edge in edges if [each for each in names_in(edge.gap) if each in unknowns] == [name])
+    found = (np.ravel(root) for edge in own for root in algebra.roots(edge.gap, name, np.zeros(1), edge.columns) or ())
+    cuts = np.unique(np.concatenate([np.empty(0), *found]))
+    cuts = cuts[np.isfinite(cuts)]
+    return (cuts[1:] + cuts[:-1]) / 2 if len(cuts) <= _MOST_CUTS else np.empty(0)
 
 
 def _parts(stack: Stack) -> Iterator[tuple[str, dict[str, Expr]]]:

@@ -22,6 +22,7 @@ from bayes_core.updating.steps import (
 )
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Step, say
 from mkdocs_bayes.explain.beliefs.writing import MOST_TERMS, chained, joined, of, operand, over, terms_of, worked, worth
+from mkdocs_bayes.explain.listing import ends_of
 from mkdocs_bayes.explain.typeset import Typesetter, symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -90,7 +91,7 @@ def _area(step: Area, context: Context) -> Working:
 
 
 def _names(names: Sequence[str]) -> list[str]:
-    return list(map(symbol, names)) if len(names) <= 4 else [symbol(names[0]), r"\ldots", symbol(names[-1])]
+    return ends_of(list(map(symbol, names)), 4)
 
 
 @explain.register

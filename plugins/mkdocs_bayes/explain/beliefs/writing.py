@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from bayes_core import limits
 from bayes_core import questions as q
 from bayes_core.answer import NamedDistribution, Span
 from bayes_core.expressions import Expr
-from bayes_core.rounding import Real
+from bayes_core.rounding import Real, resolving_digits
 from bayes_core.updating.belief import Setting
 from bayes_core.updating.setting import derived_name
 from mkdocs_bayes.document import Formula, Inline, Line, Math, Step
@@ -95,9 +93,7 @@ def worked(title: Inline, *lines: Line) -> Working:
 
 def resolving(tex: Typesetter, spans: Iterable[Span | None]) -> Typesetter:
     """With more digits, where the usual ones could not tell the ends of a narrow interval apart."""
-    ends = ((float(span.low), float(span.high)) for span in spans if span)
-    ratios = [max(abs(low), abs(high)) / (high - low) for low, high in ends if 0 < high - low < math.inf]
-    digits = min(math.floor(math.log10(max(ratios, default=1))) + 2, limits.DIGITS)
+    digits = max((resolving_digits(*span) for span in spans if span), default=0)
     return tex if digits <= tex.options.digits else Typesetter(tex.model, replace(tex.options, digits=digits))
 
 

@@ -26,6 +26,7 @@ from mkdocs_bayes.explain.conjugate.numbers import defined, definition_lines, ev
 from mkdocs_bayes.explain.conjugate.pareto import ParetoWriter
 from mkdocs_bayes.explain.conjugate.pen import chain
 from mkdocs_bayes.explain.conjugate.writer import Writer
+from mkdocs_bayes.explain.listing import ends_of
 from mkdocs_bayes.explain.typeset import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain, unfinished
 
@@ -53,8 +54,7 @@ def _about_samples(writer: Writer[Any]) -> list[Block]:
     sentences: list[Inline] = []
     for sample in update.samples:
         if len(sample.names) > 1 and isinstance(sample.datum.expression, Index):
-            names = list(map(symbol, sample.names if len(sample.names) < 5 else sample.names[:2]))
-            names += [r"\ldots", symbol(sample.names[-1])] * (len(names) < len(sample.names))
+            names = ends_of(list(map(symbol, sample.names)), 4)
             sentences.append(
                 say("conjugate.stands_for", each=Math(writer.pen(sample.datum)), names=Math(", ".join(names)))
             )

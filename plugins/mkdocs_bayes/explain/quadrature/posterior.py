@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from bayes_core.model import Interval
+from bayes_core.model import Interval, Kernel
 from bayes_core.updating.quadrature.axes import Axis
 from bayes_core.updating.quadrature.steps import Evidence, Gridded, Unnormalised
 from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, Table, say
@@ -39,7 +39,9 @@ def _unnormalised(step: Unnormalised, context: Context) -> Working:
             f.density(f.listed_names(data), f.listed_names(unknowns), context),
         ]
         lines.append(Line(own, r"\propto", [sides[0], r"\," + sides[1]], say("quadrature.bayes")))
-    flat = say("quadrature.flat") if data and any(map(f.is_constant, step.unknowns)) else None
+    # Under a joint prior one variable holds the whole weight, and its partners' factor of 1 is no flat prior.
+    alone = (each for each in step.unknowns if not (isinstance(each.law, Kernel) and len(each.law.joint) > 1))
+    flat = say("quadrature.flat") if data and any(map(f.is_constant, alone)) else None
     lines.append(Line("" if lines else own, r"\propto", product, flat))
     body: list[Block] = [Paragraph(opening), Formula(lines)]
     variables = (*step.unknowns, *step.observed)
