@@ -190,3 +190,20 @@ def test_a_gamma_poisson_hierarchy():
 def test_what_is_zero_by_symmetry_or_lies_at_an_end_is_given_plainly():
     assert values("μ ~ Cauchy(0, 1); y ~ Normal(μ, 1); y = -2, 2; E(μ | y); median(μ | y); mode(μ | y)") == [0, 0, 0]
     assert values(SCHOOLS, CENTRED, "mode(τ | y)") == [0]
+
+
+def test_a_school_under_flat_priors_is_traced_past_the_neck_of_the_funnel():
+    y, noise = np.array([28, 8, -3, 7, -1, 1, 18, 12]), np.array([15, 10, 16, 11, 9, 11, 10, 18]) ** 2
+
+    def weighted(spread, point):
+        variances = noise + spread**2
+        width = 1 / (1 / variances).sum()
+        centre, pull = width * (y / variances).sum(), noise[5] / variances[5]
+        weight = np.sqrt(width / variances.prod()) * np.exp(-((y - centre) ** 2 / variances).sum() / 2)
+        sd = np.sqrt((1 - pull) * noise[5] + pull**2 * width)
+        return 1e10 * weight * stats.norm.cdf(point, pull * centre + (1 - pull) * y[5], sd)
+
+    priors = SCHOOLS.replace("Normal(0, 5)", "Flat()").replace("HalfCauchy(5)", "Flat(); τ in (0, ∞)")
+    (point,) = values(priors, CENTRED, "quantile(θ6 | y, 97.5%)")
+    below, whole = (integrate.quad(weighted, 0, np.inf, args=(end,))[0] for end in (point, np.inf))
+    assert below / whole == pytest.approx(0.975, abs=1e-6)

@@ -13,7 +13,7 @@ from bayes_core.errors import NoAnswerError
 from bayes_core.expressions import Expr, Name, names_in, substitute
 from bayes_core.model import Distribution, Mixture, Variable
 from bayes_core.notation.unroll import map_law
-from bayes_core.updating.collapse.factors import law_factor, law_form
+from bayes_core.updating.collapse.factors import Factor, law_factor, law_form
 from bayes_core.updating.collapse.reduced import Reduced, is_untruncated
 from bayes_core.updating.collapse.symbolic import (
     ZERO,
@@ -33,6 +33,7 @@ from bayes_core.updating.quadrature.landscape import Landscape, require_affordab
 from bayes_core.updating.quadrature.peaks import Peak
 from bayes_core.updating.quadrature.target import Target, Values
 from bayes_core.updating.quadrature.validity import allowed_values, check_arguments
+from bayes_core.updating.univariate import Floats
 
 # A sum of normal variables, which is one normal variable.
 SUM = "#sum"
@@ -128,6 +129,20 @@ class Lower:
     def summed(self, law: Distribution) -> tuple[Variable, ...]:
         return (Variable(SUM, next(iter(self._reduced.model.variables.values())).place, law=law),)
 
+    def without_necks(self, landscape: Landscape, variables: Sequence[Variable]) -> Landscape:
+        """Leaves out where a funnel is narrower than floats, since one lucky point there would pass for a peak.
+
+        This is for traces alone, whose total is checked, so that a loss that matters is refused.
+        """
+        factors = [
+            Factor(_resolved, (Name(each.name), normal_variance(each.law)))
+            for each in variables
+            if isinstance(each.law, Distribution) and each.law.family == "Normal"
+        ]
+        if not factors:
+            return landscape
+        return Landscape(extended(landscape.target, (), factors, {}), landscape.peaks, landscape.digits)
+
     def with_axes(self, variables: tuple[Variable, ...]) -> Landscape:
         """The posterior of the unknowns and these variables together."""
         if variables not in self._deeper:
@@ -145,6 +160,10 @@ class Lower:
                 peaks = tuple(_lifted(peak, part, so_far) for peak in peaks for part in parts)
             self._deeper[variables] = Landscape(target, peaks, base.digits)
         return self._deeper[variables]
+
+
+def _resolved(value: Floats, variance: Floats) -> Floats:
+    return np.where(variance < (1e-13 * value) ** 2, -np.inf, 0.0)
 
 
 def _lifted(peak: Peak, variable: Variable, target: Target) -> Peak:

@@ -189,6 +189,7 @@ class GridBelief(Belief):
                 return Worked(mixture, (step,))
         landscape, there = self._holding(plain)
         if isinstance(there, Name):
+            landscape = lower.without_necks(landscape, lower.needed(there))
             axis = landscape.target.axes[landscape.target.names.index(there.name)]
             traced = partial(traced_axis, landscape, axis, base.whole, what)
         else:
