@@ -56,10 +56,11 @@ def _comparison(step: Effect, context: Context) -> list[Block]:
     if isinstance(seen, Real) and isinstance(done, Real):
         pairs: list[tuple[Real | None, Real | None]] = [(seen, done)]
         rows: list[list[Inline]] = [
-            [way, question, result_cell(tex, value)]
+            [way, result_cell(tex, value), question]
             for way, question, value in zip(ways, asked, (seen, done), strict=True)
         ]
-        header: list[Inline] = [say("causality.way"), say("causality.question"), say("causality.answer")]
+        # The numbers come before the questions, which may run off a phone's screen.
+        header: list[Inline] = [say("causality.way"), say("causality.answer"), say("causality.question")]
         table = Table(header, rows, say("causality.seeing_and_doing"), stressed=(1,))
     elif isinstance(doing, Outcome) and isinstance(seeing, Outcome) and doing.cast.states == seeing.cast.states:
         keys = [(column, row) for column, values in doing.values.items() for row in values or ()]
