@@ -150,6 +150,8 @@ class Diagram:
     edges: Sequence[Edge]
     plates: Sequence[Frame] = ()
     legend: tuple[tuple[str, Inline], ...] = ()
+    # The renderer's placements by shape, which the build of another language will need again.
+    placed: dict[Any, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
 Drawing = Plot | Bars | Intervals | Diagram

@@ -35,7 +35,8 @@ def edge_mark(one: str, other: str) -> str:
 def diagram_html(diagram: Diagram, wording: Wording) -> tuple[Markup, Markup]:
     """The picture, which shrinks until its text is 11 px and then scrolls, and its legend."""
     nodes = tuple(replace(node, bars=tuple(node.bars)) if node.bars != () else node for node in diagram.nodes)
-    return _drawn(Diagram(nodes, tuple(diagram.edges), tuple(diagram.plates), diagram.legend), wording.catalogues)
+    hashable = replace(diagram, nodes=nodes, edges=tuple(diagram.edges), plates=tuple(diagram.plates))
+    return _drawn(hashable, wording.catalogues)
 
 
 @lru_cache(maxsize=128)

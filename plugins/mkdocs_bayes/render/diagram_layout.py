@@ -35,7 +35,9 @@ def lay_out_diagram(diagram: Diagram, catalogues: Sequence[Catalogue]) -> Diagra
         tuple(Link(number[edge.source], number[edge.target], edge.bidirected) for edge in diagram.edges),
         tuple(Group(members, math.ceil(0.85 * width(_label(plate), PLATE_TEXT_SIZE))) for plate, members in plates),
     )
-    return DiagramLayout(faces, labels, place(shape))
+    if shape not in diagram.placed:
+        diagram.placed[shape] = place(shape)
+    return DiagramLayout(faces, labels, diagram.placed[shape])
 
 
 def _label(plate: Frame) -> Spans:
