@@ -85,4 +85,5 @@ nav:
           - manual/command.md
           - manual/python.md
           - manual/limits.md
+          - manual/speed.md
           - manual/architecture.md
