@@ -53,7 +53,8 @@ class Identity:
     def front_door(self) -> list[Line]:
         y, x, m = self.subject, self.settings, [symbol(name) for name in self.through]
         other, total = [symbol(self._primed(name)) for name in self.causes], over(r"\sum", m)
-        averaged = [*over(r"\sum", other), self.p(y, other, m), self.p(other)]
+        *outer, innermost = over(r"\sum", other)
+        averaged = [*outer, f"{innermost} {self.p(y, other, m)}", self.p(other)]
         return [
             Line(self.left, "=", [*total, self.p(m, doing(x)), self.p(y, doing(x), m)], say("causality.total")),
             Line("", "=", [*total, self.p(m, x), self.p(y, doing(x), m)], say("causality.by_second")),
