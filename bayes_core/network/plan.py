@@ -1,4 +1,4 @@
-"""A plan of variable elimination, made from scopes alone: the symbolic derivation, the cost and the early refusal."""
+"""A plan of variable elimination. It needs no tables, so its cost is known before any is multiplied."""
 
 from __future__ import annotations
 

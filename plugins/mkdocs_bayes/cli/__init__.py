@@ -39,7 +39,7 @@ def new(folder: Path) -> None:
 
 @main.command()
 @click.argument("file", type=_FILE)
-@click.option("--json", "in_json", is_flag=True, help="Print a list with an object for each question.")
+@click.option("--json", "in_json", is_flag=True, help="Print the answers as JSON.")
 def run(file: Path, in_json: bool) -> None:
     """Print the answers to the questions in FILE."""
     from bayes_core.report import as_json
