@@ -8,7 +8,7 @@ from typing import Protocol
 
 from bayes_core import questions as q
 from bayes_core.answer import Answer, Step
-from bayes_core.errors import BayesError, Place, at, noting, raise_all
+from bayes_core.errors import BayesError, LimitError, Place, at, noting, raise_all
 from bayes_core.expressions import State
 from bayes_core.model import Model
 from bayes_core.notation.reader import Problem
@@ -26,17 +26,17 @@ class Solver:
         self.problem = problem
 
     def answers(self) -> list[Answer]:
+        if any(not isinstance(datum.value, State) for datum in self.problem.model.data.values()):
+            from bayes_core.updating.likelihood import require_in_range
+
+            # The page states all the data, also those that no question uses.
+            require_in_range(self.problem.model)
         errors: list[BayesError] = []
         answers = []
         for question in self.problem.questions:
             with noting(errors, question.place):
                 answers.append(self.answer(question))
         raise_all(errors)
-        if any(not isinstance(datum.value, State) for datum in self.problem.model.data.values()):
-            from bayes_core.updating.likelihood import require_in_range
-
-            # The page states all the data, also those that no question has used.
-            require_in_range(self.problem.model)
         return answers
 
     def ask(self, text: str, place: Place) -> Answer:
@@ -44,7 +44,11 @@ class Solver:
 
     def answer(self, question: q.Question) -> Answer:
         with at(question.place):
-            answer = Answer(question, self._steps(question.query))
+            try:
+                answer = Answer(question, self._steps(question.query))
+            except OverflowError:
+                hint = "Change the units, so that each value and its square stay below 1e308."
+                raise LimitError("a number in the working is too large to compute with", hint=hint) from None
             if question.check:
                 from bayes_core.checks import verify
 

@@ -94,3 +94,25 @@ def test_a_waiting_time_known_to_lie_in_a_window():
 
 def test_the_ends_of_a_narrow_interval_differ_in_the_terminal():
     assert as_text(answer("μ ~ Normal(100000, 1)\nCI(μ)"), 4).endswith("[99998.0, 100002]")
+
+
+@pytest.mark.parametrize("count", ["2.5", "-1", "13"])
+def test_impossible_data_of_a_group_are_refused_on_their_line(count):
+    groups = "θ[j] ~ Beta(a, a) for j in 1..2\ny[j] ~ Binomial(12, θ[j]) for j in 1..2"
+    error = refusal(f"a ~ Gamma(2, 1)\n{groups}\ny = 3, {count}\nE(θ1 | y)")
+    assert (type(error), error.place.line) == (ImpossibleEvidenceError, 4)
+
+
+def test_a_value_in_the_question_is_held_against_its_group():
+    error = refusal("a ~ Gamma(2, 1)\nθ ~ Beta(a, a)\ny ~ Binomial(12, θ)\nE(a | y = 13)")
+    assert isinstance(error, ImpossibleEvidenceError)
+
+
+def test_a_spread_whose_square_overflows_is_refused():
+    groups = "θ[j] ~ Normal(μ, 1) for j in 1..2\ny[j] ~ Normal(θ[j], σ[j]) for j in 1..2"
+    assert isinstance(refusal(f"μ ~ Cauchy(0, 1)\nσ = 1, 1e299\n{groups}\ny = 1, 2\nE(μ | y)"), LimitError)
+
+
+def test_the_interval_of_a_quantity_that_never_varies_is_refused():
+    error = refusal("a ~ Cauchy(0, 1)\ny ~ Normal(a, 1)\ny = 2\nCI(-a / a | y)")
+    assert "always -1" in error.cause

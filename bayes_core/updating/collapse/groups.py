@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from bayes_core.errors import ImpossibleEvidenceError
 from bayes_core.evaluation import evaluate
 from bayes_core.expressions import Expr, Name, names_in
 from bayes_core.model import Distribution
@@ -130,7 +131,10 @@ def collapsed(
     # What does not involve the parameter is the likelihood at any one value, less the part that does.
     at, kernel = (0.5, -(first + second) * math.log(2)) if pair == "beta" else (1.0, -second)
     likelihoods = (density_of(o.law, {**o.scope, name: at}).log_density(o.column(o.value)) for o in observations)
-    factors = [Factor(as_it_is, (literal(sum(float(each.sum()) for each in likelihoods) - kernel),))]
+    log_likelihood = sum(float(each.sum()) for each in likelihoods)
+    if log_likelihood == -math.inf:
+        raise ImpossibleEvidenceError(f"the data that depend on {name} are impossible, whatever its value")
+    factors = [Factor(as_it_is, (literal(log_likelihood - kernel),))]
     if pair == "beta":
         a, b = (each for _, each in prior.arguments)
         terms = ((a, statistics[0], 1), (b, statistics[1], 1), (plus(a, b), plus(*statistics), -1))

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from bayes_core.errors import NoAnswerError
 from bayes_core.updating.univariate import Floats
 
 Scale = Literal["plain", "log", "logit"]
@@ -26,6 +27,10 @@ class Axis:
     name: str
     low: float = -math.inf
     high: float = math.inf
+
+    def __post_init__(self) -> None:
+        if self.low == self.high:
+            raise NoAnswerError(f"a quantity here is always {self.low:g}, so it has no distribution to integrate")
 
     @property
     def scale(self) -> Scale:
