@@ -73,7 +73,7 @@ def conclusion_of(steps: Sequence[Step]) -> Result:
     return last.result
 
 
-def _plain(result: Result | Expr) -> Any:
+def _plain(result: Result) -> Any:
     from bayes_core.spelling import spell
 
     if result is None or isinstance(result, int | str):

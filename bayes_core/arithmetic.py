@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
+from bayes_core import reals
 from bayes_core.answer import Conclusion, Step, conclusion_of
 from bayes_core.errors import NoAnswerError
 from bayes_core.evaluation import Scalar, evaluate_scalar
 from bayes_core.expressions import Binary, Call, Expr, Name, walk
 from bayes_core.model import Model
 from bayes_core.questions import Arithmetic, Asked, Query
-from bayes_core.rounding import Real, from_log, to_log
+from bayes_core.rounding import Real, to_log
 
 _CANCELLED = 1e-7
 
@@ -65,14 +66,14 @@ def _evaluated(expression: Expr, values: dict[Query, Real], model: Model) -> Rea
             return evaluate_scalar(node, model.constants)
         parts = [value_of(child) for child in node.children()]
         if any(isinstance(part, Decimal) for part in parts):
-            return _in_logarithms(node, parts)
+            return _beyond_floats(node, parts)
         scope: dict[str, Scalar] = {
             f"answer {at}": part for at, part in enumerate(parts, 1) if not isinstance(part, Decimal)
         }
         value = evaluate_scalar(node.with_children(tuple(map(Name, scope))), scope)
         if isinstance(node, Binary) and isinstance(value, float):
             if node.operator in "*/" and value == 0 and all(parts):
-                return _in_logarithms(node, parts)
+                return _beyond_floats(node, parts)
             if node.operator in "+-" and abs(value) < _CANCELLED * abs(float(parts[0])):
                 raise NoAnswerError(
                     "the two answers agree in so many digits that their difference cannot be told from rounding",
@@ -83,12 +84,12 @@ def _evaluated(expression: Expr, values: dict[Query, Real], model: Model) -> Rea
     return value_of(expression)
 
 
-def _in_logarithms(node: Expr, parts: list[Real]) -> Real:
+def _beyond_floats(node: Expr, parts: list[Real]) -> Real:
     """The evidence of a long sample is too small for a float, but a ratio of two need not be."""
     if all(part > 0 for part in parts):
         match node:
             case Binary("*" | "/" as operator):
-                return from_log(to_log(parts[0]) + (1 if operator == "*" else -1) * to_log(parts[1]))
+                return (reals.product if operator == "*" else reals.ratio)(*parts)
             case Call("log"):
                 return to_log(parts[0])
     raise NoAnswerError("an answer here is too small for this arithmetic", hint="Only *, / and log work on it.")

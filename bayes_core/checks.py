@@ -39,7 +39,7 @@ class _Comparison:
     def __init__(self, check: Check, question: str, model: Model) -> None:
         self.check, self.question, self.model = check, question, model
 
-    def holds(self, expected: Expr, result: Result | Expr) -> bool:
+    def holds(self, expected: Expr, result: Result) -> bool:
         if isinstance(result, bool):
             if not (self.check.exact and isinstance(expected, Name) and expected.name.lower() in _TRUTHS):
                 raise self._misfit("== true or == false")

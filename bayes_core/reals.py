@@ -43,6 +43,10 @@ def product(left: Real, right: Real) -> Real:
     return Fraction(0) if is_nothing(left) or is_nothing(right) else _combined(operator.mul, left, right)
 
 
+def weighted_total(weights: Iterable[Real], values: Iterable[Real]) -> Real:
+    return total(map(product, weights, values))
+
+
 def ratio(above: Real, below: Real) -> Real:
     return above if is_nothing(above) else _combined(operator.truediv, above, below)
 

@@ -19,7 +19,7 @@ _MOST_ROWS = 40
 _KEYWORDS = ("sd", "var", "precision", "rate")
 
 
-def result_text(result: Result | Expr, digits: int) -> str:
+def result_text(result: Result, digits: int) -> str:
     """One line, in the notation where it has a form for it."""
     if result is None:
         return "no value"
@@ -52,13 +52,13 @@ def result_text(result: Result | Expr, digits: int) -> str:
     return str(decimal)
 
 
-def _parameter(value: Result | Expr, digits: int) -> str:
+def _parameter(value: Result, digits: int) -> str:
     if isinstance(value, tuple):
         return ", ".join(_parameter(each, digits) for each in value)
     return result_text(value, digits).partition(" ≈ ")[0]
 
 
-def _is_written_exactly(result: Result | Expr, digits: int) -> bool:
+def _is_written_exactly(result: Result, digits: int) -> bool:
     if isinstance(result, NamedDistribution):
         return all(_is_written_exactly(value, digits) for _, value in result.parameters)
     if isinstance(result, Span):

@@ -63,9 +63,6 @@ class Blend(Univariate):
     def _log_weights(self) -> Floats:
         return np.array([to_log(weight) for weight in self.weights])
 
-    def _averaged(self, values: Iterable[Real]) -> Real:
-        return reals.total(map(reals.product, self.weights, values))
-
     @property
     def discrete(self) -> bool:
         return self.parts[0].discrete
@@ -87,7 +84,7 @@ class Blend(Univariate):
         return np.asarray(np.logaddexp.reduce(logs + self._log_weights, axis=-1))
 
     def density_at(self, point: Real) -> Real:
-        return self._averaged(part.density_at(point) for part in self.parts)
+        return reals.weighted_total(self.weights, (part.density_at(point) for part in self.parts))
 
     def cdf(self, point: Real) -> Real:
         return self._tail(point, upper=False)
@@ -100,7 +97,9 @@ class Blend(Univariate):
         if self.stacked is not None and isinstance(point, float):
             tails = self.stacked.survivals(point) if upper else self.stacked.cdfs(point)
             return float((np.exp(self._log_weights) * tails).sum())
-        return self._averaged(part.survival(point) if upper else part.cdf(point) for part in self.parts)
+        return reals.weighted_total(
+            self.weights, (part.survival(point) if upper else part.cdf(point) for part in self.parts)
+        )
 
     def quantile(self, level: Real) -> Real:
         share = float(level)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -83,15 +82,12 @@ class Mixed(Density):
             part.check_parameters()
 
     def density_at(self, point: Real) -> Real:
-        return self._blended(part.density_at(point) for part in self.parts)
+        return reals.weighted_total(self.weights, (part.density_at(point) for part in self.parts))
 
     def _tail_at(self, x: Scalar, *, upper: bool) -> Real:
         if x >= self.support[1] or x < self.support[0]:
             return super()._tail_at(x, upper=upper)
-        return self._blended(part._tail_at(x, upper=upper) for part in self.parts)
-
-    def _blended(self, values: Iterable[Real]) -> Real:
-        return reals.total(map(reals.product, self.weights, values))
+        return reals.weighted_total(self.weights, (part._tail_at(x, upper=upper) for part in self.parts))
 
     @cached_property
     def _weighted(self) -> list[tuple[Scalar, Density]]:

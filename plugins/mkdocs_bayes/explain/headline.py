@@ -48,7 +48,7 @@ def in_prose(query: q.Query, result: Result, tex: Typesetter) -> Inline | None:
     return None
 
 
-def _set(names: Result | Expr) -> str:
+def _set(names: Result) -> str:
     members = [symbol(str(name)) for name in names] if isinstance(names, Sequence) else []
     return rf"\{{{', '.join(members)}\}}" if members else r"\varnothing"
 

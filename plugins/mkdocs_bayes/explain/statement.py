@@ -11,7 +11,7 @@ from bayes_core.notation.reader import Problem
 from bayes_core.notation.unroll import items_of
 from bayes_core.series import Series
 from mkdocs_bayes.document import Block, Formula, Line
-from mkdocs_bayes.explain.typeset import Typesetter, symbol
+from mkdocs_bayes.explain.typeset import Typesetter, on_plates, symbol
 
 _MOST_ITEMS = 30
 _ITEMS_KEPT = 6
@@ -32,14 +32,10 @@ def statement(problem: Problem, tex: Typesetter) -> list[Block]:
     for definition in problem.names.definitions.values():
         if definition.name not in skipped:
             pieces = [tex.expression(definition.expression), *_ranges(definition.plates, tex)]
-            lines.append(Line(_indexed(definition.name, definition.plates), "=", pieces))
+            lines.append(Line(on_plates(definition.name, definition.plates), "=", pieces))
     lines += (_value_line(name, value, tex) for name, value in model.constants.items())
     lines += _data_lines(tex)
     return [Formula(lines)] if lines else []
-
-
-def _indexed(name: str, plates: Sequence[Plate]) -> str:
-    return symbol(name, ",".join(symbol(plate.index) for plate in plates))
 
 
 def _ranges(plates: Sequence[Plate], tex: Typesetter) -> list[str]:
@@ -62,7 +58,7 @@ def _shortened(items: Sequence[str]) -> Sequence[str]:
 
 
 def _variable_lines(variable: Variable, tex: Typesetter) -> Iterator[Line]:
-    name, law = _indexed(variable.name, variable.plates), variable.law
+    name, law = on_plates(variable.name, variable.plates), variable.law
     if isinstance(law, Table):
         return
     ranges = _ranges(variable.plates, tex)
@@ -85,7 +81,7 @@ def _variable_lines(variable: Variable, tex: Typesetter) -> Iterator[Line]:
                     rf"\text{{vs}}\quad {name}" if count else name, r"\sim", [*prior_pieces(prior, tex), *ranges]
                 )
         case Kernel(expression, joint) if not joint or variable.name == _holder(joint, tex):
-            subject = [_indexed(each, variable.plates) for each in joint] or [name]
+            subject = [on_plates(each, variable.plates) for each in joint] or [name]
             yield Line(tex.conditional("p", subject), r"\propto", [tex.expression(expression), *ranges])
 
 

@@ -13,7 +13,7 @@ from functools import lru_cache
 from bayes_core import questions as q
 from bayes_core.answer import NamedDistribution
 from bayes_core.expressions import Binary, Call, Expr, Index, Infinity, Is, Name, Number, State, Vector
-from bayes_core.model import Distribution, Model, States
+from bayes_core.model import Distribution, Model, Plate, States
 from bayes_core.names import GREEK, split_name
 from bayes_core.options import Options
 from bayes_core.rounding import Real, is_readable, rounded
@@ -55,6 +55,11 @@ def symbol(name: str, index: str = "") -> str:
     below = [*([_word(tail, upright=True)] if tail else []), *indices, *([index] if index else [])]
     above = r"\prime " * marks.count("'") + "2" * marks.count("²")
     return _word(head) + (f"_{{{','.join(below)}}}" if below else "") + (f"^{{{above}}}" if above else "")
+
+
+def on_plates(name: str, plates: Iterable[Plate]) -> str:
+    """A name with the index of each of its plates: y_i."""
+    return symbol(name, ",".join(symbol(plate.index) for plate in plates))
 
 
 def _word(word: str, *, upright: bool = False) -> str:

@@ -13,7 +13,7 @@ from bayes_core.spelling import PRODUCT
 from bayes_core.updating.collapse.reduced import is_renormalised
 from bayes_core.updating.likelihood import family_is
 from mkdocs_bayes.explain.listing import ends_of
-from mkdocs_bayes.explain.typeset import APPROX, Typesetter, symbol
+from mkdocs_bayes.explain.typeset import APPROX, Typesetter, on_plates, symbol
 from mkdocs_bayes.explain.working import Context
 
 _MOST_FACTORS = 6
@@ -83,7 +83,7 @@ def interval(low: Real, high: Real, tex: Typesetter) -> str:
 
 
 def indexed(variable: Variable) -> str:
-    return symbol(variable.name, ",".join(symbol(plate.index) for plate in variable.plates))
+    return on_plates(variable.name, variable.plates)
 
 
 def product_signs(plates: Sequence[Plate], tex: Typesetter) -> str:
