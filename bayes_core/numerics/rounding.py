@@ -17,6 +17,7 @@ from bayes_core.numerics.estimates import MonteCarloEstimate
 Real = Fraction | float | Decimal
 
 _FLOAT_LOG_RANGE = 700
+_FLOAT_DIGITS = 15
 _SMALLEST_PLAIN_EXPONENT = -5
 _LARGEST_PLAIN_EXPONENT = 8
 _READABLE_DENOMINATOR = 10**10
@@ -123,7 +124,8 @@ def _rounded_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
 
 
 def _approximated(value: float | Decimal, digits: int) -> Rounded:
-    short = to_decimal(value, digits)
+    # A float's last digits are noise, which must not decide a tie: 0.2835 is stored as 0.28349999….
+    short = to_decimal(to_decimal(value, _FLOAT_DIGITS) if isinstance(value, float) else value, digits)
     if digits <= short.adjusted() <= _LARGEST_PLAIN_EXPONENT:
         # Zeros that only hold a place would pass for digits, and digits not asked for may not be known.
         return _written(short, exact=False, scientific=True)

@@ -143,3 +143,61 @@ def test_a_group_is_plotted_at_the_asked_level():
     drawings = (each.drawing for each in blocks_in(document(text).sections) if isinstance(each, d.Figure))
     (first,) = (each.estimates[0] for each in drawings if isinstance(each, Intervals))
     assert (first.low, first.high) == pytest.approx(stats.beta(3, 8).interval(0.8))
+
+
+GROUPS = "g = west, east, west, east, east; y = 1, 0, 1, 1, 0; "
+HIERARCHY = "μ ~ N(0, 1); τ ~ Exp(1); s ~ Exp(1); y = 1, 3, 2, 6; "
+
+
+def test_a_condition_in_arithmetic_is_an_indicator():
+    text = said("p ~ N(3, 1); gain = 2 * (2 <= p); E(gain)")
+    assert r"2 \cdot \mathbf{1}[2 \le p]" in text
+    assert r"(2 \le p)" not in text
+
+
+def test_a_value_after_the_bar_stays_in_the_steps_for_groups():
+    text = said(HIERARCHY + "θ[j] ~ Normal(μ, τ) for j in 1..4; y[j] ~ Normal(θ[j], s) for j in 1..4; E(μ | y, τ=2)")
+    assert r"p(y_{j} \mid {\mu}, s, {\tau}{=}2)" in text
+    assert r"p({\theta}_{j} \mid {\mu}, {\tau}{=}2)" in text
+
+
+@pytest.mark.parametrize("law", ["y ~ Bernoulli(logistic(a[g]))", "σ ~ Exp(1); y ~ Normal(a[g], σ)"])
+def test_the_working_calls_a_group_by_its_name(law):
+    text = said(f"{GROUPS}a[g] ~ Normal(0, 1); {law}; E(a[west] | y)")
+    assert not re.search(r"a_\{[12]\}|\ba[12]\b", text)
+
+
+@pytest.mark.parametrize(("prior", "is_flat"), [("N(0, 1)", False), ("Flat()", True)])
+def test_only_a_flat_prior_is_called_flat(prior, is_flat):
+    model = f"a ~ {prior}; b ~ N(0, 1); σ ~ Exp(1); x = 1, 2, 3, 4; y ~ Normal(a + b x, σ); y = 1, 3, 2, 6"
+    assert ("flat prior of" in said(f"{model}; E(b | y)")) == is_flat
+
+
+def test_a_row_of_correlated_data_is_explained():
+    text = said("θ ~ MVN(0, [[1, 0], [0, 1]]); y ~ MVN(θ, [[4, 2], [2, 4]]); y = 1, 2; E(θ1 | y)")
+    assert "given those before it" in text
+    assert r"\text{var}\ 3" in text
+
+
+def test_the_trellis_is_described_in_the_readers_language_and_rounds_half_up():
+    chain = "P(R_1) = 0.315; P(R_t | R_{t-1}) = 0.7, 0.3; P(U_t | R_t) = 0.9, 0.2; U = true, true; MAP(R | U)"
+    assert "R1=true" not in said(chain, "ko")
+    figures = (each for each in blocks_in(document(chain.replace("; ", "\n")).sections) if isinstance(each, d.Figure))
+    assert "0.284" in [node.note for each in figures for node in each.drawing.nodes]
+
+
+def test_an_exercise_shows_its_utility_and_labels_outside_the_solution():
+    model = "P(F) = 0.2; P(W | F) = 0.9, 0.1; A in {cover, leave}; U(A, F) = -1, -1, -8, 0; argmax(A, E(U))"
+    block = f"{model}\ndecision: A\nlabel cover: 덮기 // Cover up\nshow: exercise, graph, answer"
+    problem = document(block.replace("; ", "\n")).sections[0].body
+    (figure,) = (each for each in problem if isinstance(each, d.Figure))
+    assert [node.name for node in figure.drawing.nodes if node.role == "utility"] == ["U"]
+    assert any(isinstance(each, d.Paragraph) and "Cover up" in str(each) for each in problem)
+
+
+@pytest.mark.parametrize(
+    ("question", "is_idle"), [("E(a[west] | y)", True), ("E(a[west] | y) - E(a[east] | y)", False)]
+)
+def test_data_are_called_idle_only_if_no_part_of_the_question_uses_them(question, is_idle):
+    text = said(f"{GROUPS}a[g] ~ Normal(0, 1); y ~ Normal(a[g], 1); {question}")
+    assert ("do not change the answer" in text) == is_idle

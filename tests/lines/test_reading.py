@@ -16,6 +16,7 @@ from lines.test_teaching import blocks_of
 from lines.tex import parse, walk
 from mkdocs_bayes import document as d
 from mkdocs_bayes.explain.quadrature.formulas import listed_names
+from mkdocs_bayes.explain.typeset import Typesetter
 from support import document, page
 
 TWO_TESTS = "P(A) = 0.3; P(B | A) = 0.8, 0.15; P(C | A) = 0.4, 0.7; "
@@ -79,7 +80,8 @@ def test_no_quantity_is_said_to_equal_itself():
     ],
 )
 def test_dots_do_not_hide_a_break_in_the_numbering(members, shown):
-    listed = " ".join(listed_names([f"T{each}" for each in members]))
+    problem = read_problem("P(A) = 0.5")
+    listed = " ".join(listed_names([f"T{each}" for each in members], Typesetter(problem.model, problem.options)))
     assert re.sub(r"[T_{}]", "", listed).replace(r"\ldots", "…") == shown
 
 

@@ -40,6 +40,7 @@ from mkdocs_bayes.explain.statement import statement
 from mkdocs_bayes.explain.symbols import symbol
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain_all
+from mkdocs_bayes.figures import Diagram
 
 _MOST_NAMES = 6
 
@@ -49,7 +50,10 @@ def explain_block(problem: Problem, answers: Sequence[Answer]) -> Document:
     shown: set[Hashable] = set()
     workings = [_working(problem, answer, shown) for answer in answers]
     has_own_graph = "exercise" not in parts and any(working.graph for working in workings[:1])
-    sections = [Section(None, _model(problem, parts, with_graph=not has_own_graph))]
+    influence = _influence_diagram(workings) if "exercise" in parts and "graph" in parts else None
+    if influence:
+        workings = [replace(each, graph=[item for item in each.graph if item is not influence]) for each in workings]
+    sections = [Section(None, _model(problem, parts, with_graph=not has_own_graph, figure=influence))]
     tex = Typesetter(problem.model, options)
     for answer, working in zip(answers, workings, strict=True):
         sections.append(
@@ -57,6 +61,13 @@ def explain_block(problem: Problem, answers: Sequence[Answer]) -> Document:
         )
     title = Translations(options.title) if options.title else None
     return Document(title, [section for section in sections if section.body])
+
+
+def _influence_diagram(workings: Sequence[Working]) -> Figure | None:
+    """It is part of the problem, and gives nothing of the answer away."""
+    figures = (block for working in workings for block in working.graph if isinstance(block, Figure))
+    diagrams = ((each, each.drawing) for each in figures if isinstance(each.drawing, Diagram))
+    return next((each for each, diagram in diagrams if any(node.role == "utility" for node in diagram.nodes)), None)
 
 
 def inline_answer(problem: Problem, answer: Answer) -> Inline:
@@ -123,7 +134,7 @@ def _left_out(model: Model, query: q.Query) -> list[str]:
     return [name for name in model.data if name not in named and (family_name(name) or name) not in named]
 
 
-def _model(problem: Problem, parts: Sequence[Part], *, with_graph: bool) -> list[Block]:
+def _model(problem: Problem, parts: Sequence[Part], *, with_graph: bool, figure: Figure | None = None) -> list[Block]:
     model = problem.model
     context = Context(model, problem.options, Typesetter(model, problem.options), q.Factorize())
     blocks: list[Block] = [Source(shown_source(problem))] if "source" in parts else []
@@ -137,7 +148,9 @@ def _model(problem: Problem, parts: Sequence[Part], *, with_graph: bool) -> list
         from mkdocs_bayes.explain.facts.statement import stated_facts
 
         blocks += stated_facts(model.facts, context)
-    if "graph" in parts and problem.options.wants_tree and not problem.questions:
+    if figure:
+        blocks.append(figure)
+    elif "graph" in parts and problem.options.wants_tree and not problem.questions:
         from mkdocs_bayes.explain.facts.tree import model_tree
 
         blocks.append(model_tree(context))

@@ -22,7 +22,7 @@ from bayes_core.model.expressions import (
 )
 from bayes_core.model.groups import level_of, look_like_positions
 from bayes_core.model.model import Distribution, Model
-from bayes_core.model.spelling import ATOM, PRODUCT, Speller
+from bayes_core.model.spelling import ATOM, COMPARISON, OR, PRODUCT, SUM, Speller
 from bayes_core.numerics.rounding import Real, rounded
 from bayes_core.options import Options
 from mkdocs_bayes.explain.numerals import Numerals, fraction
@@ -74,11 +74,19 @@ class FormulaTypesetter(Numerals, Speller):
         is_ambiguous = name in ("var", "precision") or FAMILIES.get(family, ParametricFamily).has_choice(name)
         return rf"\text{{{name}}}\ {tex}" if is_ambiguous and not is_square else tex
 
+    def expression(self, node: Expr, least: int = OR) -> str:
+        """A condition that stands as a term or a factor is its indicator."""
+        tex, binding = self.spelled(node)
+        if binding >= least:
+            return tex
+        is_indicator = binding <= COMPARISON and least in (SUM, PRODUCT) and not isinstance(node, Vector)
+        return rf"\mathbf{{1}}[{tex}]" if is_indicator else self.bracket(tex)
+
     def summands(self, node: Expr) -> list[str]:
         """The expression in pieces that a line may break between."""
         if isinstance(node, Binary) and node.operator in "+-" and not node.written:
             return [*self.summands(node.left), f"{{}}{node.operator} {self.expression(node.right, PRODUCT)}"]
-        return [self.expression(node)]
+        return [self.expression(node, OR if isinstance(node, Vector) else SUM)]
 
     def bracket(self, text: str) -> str:
         # Around flat content, stretchy brackets leave wide gaps in Chromium.
@@ -105,7 +113,11 @@ class FormulaTypesetter(Numerals, Speller):
 
     def product(self, left: Expr, right: Expr) -> str:
         first, second = self.expression(left, PRODUCT), self.expression(right, PRODUCT)
-        needs_dot = second[0].isdigit() or second.startswith((r"\frac", r"\text", r"\mathit")) or r"\mathit" in first
+        needs_dot = (
+            second[0].isdigit()
+            or second.startswith((r"\mathbf{1}", r"\frac", r"\text", r"\mathit"))
+            or r"\mathit" in first
+        )
         return first + (r" \cdot " if needs_dot else r"\,") + second
 
     def quotient(self, left: Expr, right: Expr) -> str:

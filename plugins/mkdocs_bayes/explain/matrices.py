@@ -8,13 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from bayes_core.model.expressions import Binary, Expr, Number
+from bayes_core.model.model import Distribution
 from bayes_core.model.spelling import ATOM
 from bayes_core.model.symbolic import ONE
 from bayes_core.records.queries import Design, Matrix
 from mkdocs_bayes.document import Block, Inline, Math, Paragraph, Table, say
 from mkdocs_bayes.explain.equations import Side, distributed_as, formula, substituted
 from mkdocs_bayes.explain.listing import GAP, bracketed, ends_of
-from mkdocs_bayes.explain.symbols import symbol
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context
 
@@ -33,8 +33,8 @@ def matrix(values: Matrix, tex: Typesetter) -> Side:
     return substituted(tex, bracketed([list(map(tex.number, row)) for row in rows]), *np.ravel(values).tolist())
 
 
-def vector_of(names: Sequence[str]) -> str:
-    return f"({', '.join(ends_of([symbol(name) for name in names], _MOST_NAMES))}){T}"
+def vector_of(names: Sequence[str], tex: Typesetter) -> str:
+    return f"({', '.join(ends_of([tex.name(name) for name in names], _MOST_NAMES))}){T}"
 
 
 def spread_of(spread: Expr, tex: Typesetter) -> str:
@@ -47,12 +47,28 @@ def spread_of(spread: Expr, tex: Typesetter) -> str:
     return tex.expression(spread)
 
 
+def _on_earlier_data(design: Design, tex: Typesetter) -> list[Block]:
+    """The members of a multivariate Normal, or of an autoregression, have other data in their means."""
+    observed = set(design.observed)
+    for variable in filter(None, map(tex.model.variables.get, design.observed)):
+        if isinstance(variable.law, Distribution) and not variable.plates and observed.intersection(variable.parents):
+            # The grid's own steps import this module.
+            from mkdocs_bayes.explain.quadrature.formulas import shortened_law
+
+            law, is_exact = shortened_law(variable.law, tex)
+            given = ends_of([tex.name(name) for name in variable.parents], _MOST_NAMES)
+            left = rf"{tex.name(variable.name)} \mid {', '.join(given)}"
+            line = formula(left, distributed_as(tex.distribution(law), is_exact=is_exact))
+            return [Paragraph(say("gaussian.earlier_data", y=Math(Y))), line]
+    return []
+
+
 def model_blocks(
     design: Design, observed: Sequence[str], context: Context, shared: str = "", given: Sequence[str] = ()
 ) -> list[Block]:
     """y = Xw + noise. `observed` names the data, in TeX. A `shared` variance is kept out of D."""
     tex, data = context.tex, Math(", ".join(observed))
-    unknowns = Math(f"{W} = {vector_of(design.names)}")
+    unknowns = Math(f"{W} = {vector_of(design.names, context.tex)}")
     slots = {"y": Math(Y), "X": Math(X), "D": Math(shared + D)}
     blocks: list[Block] = [
         Paragraph(say("gaussian.collect", unknowns=unknowns, data=data, count=design.count, **slots)),
@@ -61,6 +77,7 @@ def model_blocks(
             distributed_as(rf"\mathrm{{N}}({X}{W}, {shared}{D})"),
         ),
     ]
+    blocks += _on_earlier_data(design, tex)
     if not design.rows or context.model.summarised:
         return blocks
     rows: list[list[Inline]] = []
@@ -72,5 +89,5 @@ def model_blocks(
         rows.append([str(place), *(Math(tex.number(each)) for each in (*row.multiples, row.response)), Math(variance)])
     if len(rows) < design.count:
         rows.append([GAP] * len(rows[0]))
-    header: list[Inline] = [say("gaussian.row"), *(Math(symbol(name)) for name in design.names), Math(Y), Math(D)]
+    header: list[Inline] = [say("gaussian.row"), *(Math(tex.name(name)) for name in design.names), Math(Y), Math(D)]
     return [*blocks, Table(header, rows, say("gaussian.design", X=Math(X), y=Math(Y), D=Math(D)))]

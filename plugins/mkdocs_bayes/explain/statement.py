@@ -21,10 +21,10 @@ from bayes_core.model.model import (
     Variable,
 )
 from bayes_core.model.series import Series
-from bayes_core.model.spelling import OR, SUM
+from bayes_core.model.spelling import SUM
 from bayes_core.model.unroll import items_of
 from bayes_core.records.block import Problem, has_only_marginals
-from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, listed, say
+from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, listed, say
 from mkdocs_bayes.explain.equations import distributed_as, equal, equation, numeral, proportional
 from mkdocs_bayes.explain.listing import LEFT_OUT, ends_of
 from mkdocs_bayes.explain.symbols import on_plates, symbol
@@ -57,7 +57,8 @@ def statement(problem: Problem, tex: Typesetter) -> list[Block]:
             left = on_plates(definition.name, definition.plates)
             left, right = as_linked(definition.name, left, definition.expression, problem, tex)
             # Without brackets, a condition's own sign would run on from the definition's.
-            whole = tex.expression(right, OR if isinstance(right, Vector) else SUM)
+            whole, binding = tex.spelled(right)
+            whole = tex.bracket(whole) if binding < SUM and not isinstance(right, Vector) else whole
             pieces = tex.summands(right) if definition.plates and whole == tex.expression(right) else [whole]
             ranges = _ranges(definition.plates, tex)
             by_case = typed_law(definition.name, definition.plates, ranges, problem, tex)
@@ -72,7 +73,7 @@ def statement(problem: Problem, tex: Typesetter) -> list[Block]:
     )
     lines += _data_lines(tex, {each.observed for each in problem.names.summaries.values()})
     formulas: list[Block] = [Formula(lines)] if lines else []
-    return [*formulas, *on_data(problem), *_on_independence(problem)]
+    return [*formulas, *_on_state_labels(tex), *on_data(problem), *_on_independence(problem)]
 
 
 def _left_out(problem: Problem) -> set[str]:
@@ -82,6 +83,20 @@ def _left_out(problem: Problem) -> set[str]:
     middle = {name for members in long for name in members[2:-1]}
     early = (model.variables[name] for members in long for name in members[1:2] if name in model.variables)
     return middle | {each.name for each in early if middle.intersection(each.parents)}
+
+
+def _on_state_labels(tex: Typesetter) -> Iterator[Paragraph]:
+    """Formulas keep the typed names of states, which tables and figures replace by their labels."""
+    labels = tex.model.labels
+    for name, variable in tex.model.variables.items() if labels else ():
+        if isinstance(variable.domain, States) and not variable.domain.yes_no and not isinstance(variable.law, Table):
+            pairs = [
+                Joined((Math(tex.assignment(name, state)), tex.state_label(name, state.label)), ": ")
+                for state in variable.domain.states[:_MOST_ITEMS]
+                if f"{name}={state.label}" in labels
+            ]
+            if pairs:
+                yield Paragraph(listed(pairs))
 
 
 def _on_independence(problem: Problem) -> Iterator[Paragraph]:

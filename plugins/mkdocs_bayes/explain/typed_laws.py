@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from bayes_core.model.expressions import Expr, conjuncts, names_in
 from bayes_core.model.laws import expressions_of
 from bayes_core.model.model import Distribution, Plate
-from bayes_core.model.spelling import SUM
+from bayes_core.model.spelling import POWER
 from bayes_core.records.block import Problem
 from mkdocs_bayes.document import Line
 from mkdocs_bayes.explain.equations import distributed_as, equal, equation
@@ -24,7 +24,7 @@ def typed_law(
         return []
     if name in names.defined_events:
         event = expressions_of(problem.model.variables[name].law)[0]
-        return equation(left, equal([tex.expression(event, SUM), *ranges]))
+        return equation(left, equal([tex.expression(event, POWER), *ranges]))
     if name in names.cases:
         return [line for case in names.cases[name] for line in _case(left, *case, ranges, problem, tex)]
     sample = next((sample for sample, each in names.summaries.items() if each.observed == name), None)

@@ -22,7 +22,7 @@ from bayes_core.model.model import Distribution, Model, States
 from bayes_core.model.names import split_name
 from bayes_core.model.scope import variables_in
 from bayes_core.model.series import Series
-from bayes_core.model.spelling import AND, ATOM, OR, POWER, PRODUCT
+from bayes_core.model.spelling import AND, ATOM, OR, POWER, SUM
 from bayes_core.options import EventSigns
 from mkdocs_bayes.document import Inline, Math, Translations, say
 from mkdocs_bayes.explain.formula_typesetter import FormulaTypesetter
@@ -107,7 +107,7 @@ class Typesetter(FormulaTypesetter):
                 return self._complement(self.expression(operand, OR if is_covered else ATOM)), POWER
             case Logic(connective, operands, written=None) if self.options.signs.are_sets:
                 sign, binding = (r" \cup ", OR) if connective == "or" else (r" \cap ", AND)
-                return sign.join(self.expression(each, PRODUCT) for each in operands), binding
+                return sign.join(self.expression(each, POWER) for each in operands), binding
         return super().spelled(node)
 
     def _side(self, terms: q.Terms) -> list[str]:
@@ -115,7 +115,7 @@ class Typesetter(FormulaTypesetter):
         are_events = len(terms.items) > 1 and len(terms.items) == len(terms.events) + len(terms.fixed)
         if not (self.options.signs.are_sets and are_events and all(self.is_event(each.name) for each in terms.fixed)):
             return self.terms(terms)
-        return [r" \cap ".join(self.expression(each, PRODUCT) for each in conjuncts(event_of(terms)))]
+        return [r" \cap ".join(self.expression(each, POWER) for each in conjuncts(event_of(terms)))]
 
     def counts(self, name: str) -> bool:
         """Whether this is a Bernoulli trial under a parameter, whose outcomes formulas add up as 1 and 0."""
@@ -206,7 +206,7 @@ class Typesetter(FormulaTypesetter):
             case q.Summary(statistic, quantity, given, level):
                 function = "E" if statistic == "E" else rf"\mathrm{{{statistic}}}"
                 function += "" if level is None else f"_{{{self.percent(level)}}}"
-                return self.conditional(function, [self.expression(quantity)], self.terms(given))
+                return self.conditional(function, [self.expression(quantity, SUM)], self.terms(given))
             case q.BayesFactor(hypothesis, given):
                 return self.conditional(r"\mathrm{BF}", self.terms(hypothesis), self.terms(given))
             case q.Marginals(names, given) | q.MostProbable(names, given):

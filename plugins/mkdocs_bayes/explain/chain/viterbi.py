@@ -124,7 +124,8 @@ def _figure(writer: ChainWriter, trellis: Trellis) -> Figure:
     caption: Inline = say("chain.trellis")
     if steps != trellis.steps:
         caption = Joined((caption, say("chain.first_steps", count=len(steps))))
-    path = listed(_node_name(writer, *each) for each in zip(steps, trellis.path, strict=False))
+    on_path = zip(steps, trellis.path, strict=False)
+    path = listed(Joined((writer.chain.member(step), writer.label(state)), "=") for step, state in on_path)
     return Figure(diagram, say("chain.trellis_description", path=path), caption)
 
 

@@ -60,7 +60,7 @@ def _standardised(variable: Variable, context: Context) -> Block:
     tex, law = context.tex, variable.law
     assert isinstance(law, Distribution)
     standard, value = standardised(law, Name(letter := tex.unused("z", "u", "e")))
-    own = f.indexed(variable)
+    own = f.indexed(variable, context.tex)
     below = own[own.index("_") :] if "_" in own else f"_{{{own}}}"
     written = _Subscripted(tex, letter, below)
     lines = equation(own, equal(written.summands(value)))
@@ -131,7 +131,9 @@ def _evidence(step: AverageWeight, context: Context) -> Working:
     integral = rf"{scale}\int {letters.kernel}({letters.vector})\,\mathrm{{d}}{letters.vector}"
     mean = f"{scale}{letters.average(is_weighted=False)}{letters.ratio}_{{{letters.index}}}"
     line = formula(
-        tex.conditional(letter_for(context.model, data), f.listed_names(f.gathered(step.observed, context))),
+        tex.conditional(
+            letter_for(context.model, data), f.listed_names(f.gathered(step.observed, context), context.tex)
+        ),
         equal(integral, say("draws.prior_total") if scale else None, is_exact=not scale),
         equal(mean, say("draws.mean_ratio"), is_exact=False),
         numeral(tex, step.value),

@@ -74,7 +74,7 @@ def _combined(step: CombinationDistributed, subject: str, context: Context) -> l
             formula(variance, substituted(tex, shares, *numbers), numeral(tex, step.inner + step.noise)),
         ]
     if step.is_in_chain:
-        vector = Math(f"{W} = {vector_of(step.names)}")
+        vector = Math(f"{W} = {vector_of(step.names, context.tex)}")
         blocks.append(Paragraph(say("gaussian.smoothed_moments", w=vector, m=Math(M), covariance=Math(COVARIANCE))))
     key = "gaussian.student_combination" if step.variance else "gaussian.combination"
     blocks.append(Paragraph(say(key, c=Math(C), w=Math(W))))
@@ -134,7 +134,7 @@ def _covariance(step: LinearCovariance, context: Context) -> Working:
     general, filled = products, products
     if all(any(name for name, _, _ in each.combination.terms) for each in step.sides):
         if first.is_in_chain:
-            vector = Math(f"{W} = {vector_of(first.names)}")
+            vector = Math(f"{W} = {vector_of(first.names, context.tex)}")
             body.append(Paragraph(say("gaussian.smoothed_moments", w=vector, m=Math(M), covariance=Math(COVARIANCE))))
         body.append(Paragraph(say("gaussian.bilinear", first=Math(f"{C}_{{1}}"), second=Math(f"{C}_{{2}}"), w=Math(W))))
         general, filled = [f"{C}_{{1}}{T}{COVARIANCE}{C}_{{2}}", *products], [tex.number(step.inner), *products]

@@ -144,7 +144,7 @@ def _posterior(step: SquareCompleted, context: Context) -> Step:
 @explain.register
 def _square_completed(step: SquareCompleted, context: Context) -> Working:
     shared = variance_symbol(step.variance, context.tex)
-    data = listed_names(gathered(step.design.observed, context))
+    data = listed_names(gathered(step.design.observed, context), context.tex)
     opening = [*model_blocks(step.design, data, context, shared), *_prior(step, context, shared)]
     steps = [
         Step(say("gaussian.model_title"), opening, focus=step.design.observed[:12]),
@@ -178,6 +178,8 @@ def _evidence(step: GaussianEvidence, context: Context) -> Working:
         opening = say("gaussian.evidence", y=Math(Y))
         sides = [equal([rf"\mathrm{{N}}({Y} \mid {X}{_M0},", rf"\,{spread})"])]
     line = formula(
-        tex.conditional("p", listed_names(gathered(step.observed, context))), *sides, numeral(tex, step.value)
+        tex.conditional("p", listed_names(gathered(step.observed, context), context.tex)),
+        *sides,
+        numeral(tex, step.value),
     )
     return Working(steps=[Step(say("quadrature.evidence_title"), [Paragraph(opening), line])])

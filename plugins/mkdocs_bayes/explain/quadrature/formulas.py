@@ -16,7 +16,7 @@ from bayes_core.model.names import family_of
 from bayes_core.model.questions import Conditional, Fixed
 from bayes_core.model.spelling import PRODUCT
 from bayes_core.model.unroll import map_law
-from bayes_core.numerics.rounding import Real
+from bayes_core.numerics.rounding import Real, to_decimal
 from bayes_core.records.quadrature import is_renormalised
 from mkdocs_bayes.explain.listing import ends_of, width
 from mkdocs_bayes.explain.symbols import on_plates, symbol
@@ -29,9 +29,9 @@ _MOST_UNEVEN = 8
 _WIDEST_FACTOR = 40
 
 
-def listed_names(names: Sequence[str]) -> list[str]:
+def listed_names(names: Sequence[str], tex: Typesetter) -> list[str]:
     """Members of a plate that are unevenly spaced are shown up to the first break in the spacing."""
-    symbols, members = [symbol(name) for name in names], [each for name in names if (each := family_of(name))]
+    symbols, members = [tex.name(name) for name in names], [each for name in names if (each := family_of(name))]
     if len(members) < len(names) or len({(base, len(index)) for base, index in members}) != 1 or len(members[0][1]) > 1:
         return ends_of(symbols, _MOST_NAMES)
     gaps = [later[1][0] - earlier[1][0] for earlier, later in pairwise(members)]
@@ -44,7 +44,7 @@ def listed_names(names: Sequence[str]) -> list[str]:
     return [*shown, *(rest if len(rest) < _MOST_NAMES else [rest[0], r"\ldots", rest[-1]])]
 
 
-def _fixed_above(names: Sequence[str], context: Context) -> list[Fixed]:
+def fixed_above(names: Sequence[str], context: Context) -> list[Fixed]:
     """The values after the question's bar that these variables depend on, other than their own."""
     query, variables = context.query, context.model.variables
     if not isinstance(query, Conditional):
@@ -55,11 +55,11 @@ def _fixed_above(names: Sequence[str], context: Context) -> list[Fixed]:
 
 
 def held_fixed(names: Sequence[str], context: Context) -> list[str]:
-    return list(map(context.tex.term, _fixed_above(names, context)))
+    return list(map(context.tex.term, fixed_above(names, context)))
 
 
 def at_fixed_values(variable: Variable, context: Context) -> Variable:
-    fixed = _fixed_above([variable.name], context)
+    fixed = fixed_above([variable.name], context)
     values: dict[str, Expr] = {each.name: each.value for each in fixed if isinstance(each.value, Number)}
     values = {name: value for name, value in values.items() if name not in variable.parents}
     return replace(variable, law=map_law(variable.law, lambda each: substitute(each, values))) if values else variable
@@ -78,9 +78,9 @@ def gathered(names: Sequence[str], context: Context) -> list[str]:
     return list(dict.fromkeys(whole.get(name, name) for name in names))
 
 
-def integral(names: Sequence[str], *integrand: str) -> list[str]:
+def integral(names: Sequence[str], tex: Typesetter, *integrand: str) -> list[str]:
     signs = (r"\int", r"\iint", r"\iiint")[len(names) - 1] if len(names) <= 3 else r"\int\!\cdots\!\int"
-    return [f"{signs} {integrand[0]}", *integrand[1:], "".join(rf"\,\mathrm{{d}}{symbol(name)}" for name in names)]
+    return [f"{signs} {integrand[0]}", *integrand[1:], "".join(rf"\,\mathrm{{d}}{tex.name(name)}" for name in names)]
 
 
 def shortened(expression: Expr, tex: Typesetter) -> tuple[Expr, bool]:
@@ -92,7 +92,7 @@ def shortened(expression: Expr, tex: Typesetter) -> tuple[Expr, bool]:
         if not isinstance(node, Number) or node.written or tex.decimal(node.value)[1]:
             return node
         is_exact = False
-        return Number(Fraction(f"{float(node.value):.{tex.options.digits}g}"))
+        return Number(Fraction(to_decimal(node.value, tex.options.digits)))
 
     return rewrite(expression, rule), is_exact
 
@@ -117,8 +117,8 @@ def interval(low: Real, high: Real, tex: Typesetter) -> str:
     return f"({_end(low, tex)}, {_end(high, tex)})"
 
 
-def indexed(variable: Variable) -> str:
-    return on_plates(variable.name, variable.plates)
+def indexed(variable: Variable, tex: Typesetter) -> str:
+    return on_plates(variable.name, variable.plates) if variable.plates else tex.name(variable.name)
 
 
 def product_signs(plates: Sequence[Plate], tex: Typesetter) -> str:
@@ -145,7 +145,7 @@ def has_bare_range(variable: Variable) -> bool:
 def indicator(variable: Variable, tex: Typesetter) -> str:
     assert isinstance(variable.domain, Interval)
     low, high = (_end(each, tex) if math.isfinite(each) else "" for each in (variable.domain.low, variable.domain.high))
-    own = indexed(variable)
+    own = indexed(variable, tex)
     within = " < ".join(filter(None, (low, own, high))) if high else f"{own} > {low}"
     return rf"{product_signs(variable.plates, tex)}\mathbf{{1}}[{within}]"
 
@@ -165,7 +165,7 @@ def _breakable(written: str) -> list[str]:
 
 
 def factor(variable: Variable, tex: Typesetter) -> list[str]:
-    law, value, signs = variable.law, indexed(variable), product_signs(variable.plates, tex)
+    law, value, signs = variable.law, indexed(variable, tex), product_signs(variable.plates, tex)
     domain = variable.domain
     within = interval(domain.low, domain.high, tex) if isinstance(domain, Interval) and is_cut(variable) else ""
     if isinstance(law, Distribution):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from bayes_core.model.expressions import Name, names_in
 from bayes_core.model.scope import variables_in
 from bayes_core.model.spelling import ATOM
@@ -10,7 +12,6 @@ from mkdocs_bayes.document import Block, Inline, Joined, Math, Paragraph, Step, 
 from mkdocs_bayes.explain.equations import Side, equal, formula, proportional
 from mkdocs_bayes.explain.quadrature import formulas as f
 from mkdocs_bayes.explain.quadrature.posterior import kernel
-from mkdocs_bayes.explain.symbols import symbol
 from mkdocs_bayes.explain.working import Context, Working, explain
 
 _MOST_LEVELS = 2
@@ -49,11 +50,12 @@ def _closed_form(level: GroupLevel, data: str, context: Context) -> Side:
     return equal([f.law_at(tex.expression(mean), law, tex), r"\,r"], reason, is_exact=is_exact and mean_is_exact)
 
 
-def _level(level: GroupLevel, given: list[str], context: Context) -> list[Block]:
+def _level(level: GroupLevel, held: Mapping[str, str], given: list[str], context: Context) -> list[Block]:
+    """`held` has each name that the groups are conditioned on, as it stands after a bar."""
     tex = context.tex
     member, data = tex.expression(level.member), tex.expression(level.data)
-    above = [symbol(name) for name in names_in(*(each for _, each in level.prior.arguments)) if symbol(name) in given]
-    beside = [symbol(name) for name in names_in(*level.statistics) if symbol(name) in given]
+    above = [held[name] for name in names_in(*(each for _, each in level.prior.arguments)) if name in held]
+    beside = [held[name] for name in names_in(*level.statistics) if name in held]
     pieces = [
         rf"\int {f.density([data], [member, *beside], context)}",
         r"\," + f.density([member], above, context),
@@ -78,8 +80,13 @@ def _level(level: GroupLevel, given: list[str], context: Context) -> list[Block]
 
 @explain.register
 def _integrated_out(step: IntegratedOut, context: Context) -> Working:
-    tex, given = context.tex, f.listed_names(step.given)
-    body = [block for level in step.levels[:_MOST_LEVELS] for block in _level(level, given, context)]
+    tex = context.tex
+    focus = tuple(name for level in step.levels for name in ((level.plate.name,) if level.plate else level.members))
+    data = names_in(*(each for level in step.levels for each in level.all_data))
+    fixed = {each.name: tex.term(each) for each in f.fixed_above([*focus, *data], context)}
+    held = {name: tex.name(name) for name in step.given} | fixed
+    given = [*f.listed_names(step.given, tex), *fixed.values()]
+    body = [block for level in step.levels[:_MOST_LEVELS] for block in _level(level, held, given, context)]
     if hidden := sum(len(level.members) for level in step.levels[_MOST_LEVELS:]):
         body.append(Paragraph(say("quadrature.likewise_unknowns", count=hidden)))
     marginals = [
@@ -93,8 +100,7 @@ def _integrated_out(step: IntegratedOut, context: Context) -> Working:
         Paragraph(say("quadrature.left", before=count + len(step.given), after=len(step.given))),
         formula(kernel(step.given, context), equal(f.product_of(step.priors, step.observed, tex, *marginals))),
     ]
-    focus = tuple(name for level in step.levels for name in ((level.plate.name,) if level.plate else level.members))
     are_groups = all(len(level.members) > 1 for level in step.levels)
-    members = Math(", ".join(f.listed_names(focus)))
+    members = Math(", ".join(f.listed_names(focus, context.tex)))
     title = say("quadrature.collapse_title") if are_groups else say("quadrature.integrate_out", names=members)
     return Working(steps=[Step(title, body, focus=focus)])

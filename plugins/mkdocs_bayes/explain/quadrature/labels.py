@@ -16,14 +16,15 @@ from mkdocs_bayes.explain.working import Context, Working, explain
 @explain.register
 def _summed(step: LabelsSummed, context: Context) -> Working:
     others = [each.name for each in step.priors]
-    given, informed = f.listed_names(others), {name: data for name, data in step.labels.items() if data}
+    given, informed = f.listed_names(others, context.tex), {name: data for name, data in step.labels.items() if data}
     name, observed = next(iter(informed.items()))
-    label, data = symbol(name), f.listed_names(observed)
+    label, data = symbol(name), f.listed_names(observed, context.tex)
+    given += f.held_fixed([*step.labels, *observed], context)
     summands = [
         rf"\sum_{{{label}}} {context.tex.conditional('P', [label], given)}",
         r"\," + f.density(data, [label, *given], context),
     ]
-    marginals = [f.density(f.listed_names(each), given, context) for each in informed.values()]
+    marginals = [f.density(f.listed_names(each, context.tex), given, context) for each in informed.values()]
     labels = names(f.gathered(list(step.labels), context))
     body: list[Block] = [
         Paragraph(say("gaussian.labels", labels=labels, given=Math(", ".join(given)), first=Math(label))),
@@ -39,8 +40,8 @@ def _averaged(step: LabelAveraged, context: Context) -> Working:
     tex, data = context.tex, given_of(context)
     if not context.first_time((step, *data)):
         return Working()
-    label, given = symbol(step.name), f.listed_names(step.given)
-    inner = tex.conditional("P", [label], [*f.listed_names(step.observed), *given])
+    label, given = symbol(step.name), f.listed_names(step.given, context.tex)
+    inner = tex.conditional("P", [label], [*f.listed_names(step.observed, context.tex), *given])
     asked = tex.conditional("P", [label], data)
     rows: list[list[Inline]] = [
         [Math(tex.assignment(step.name, state)), Math(tex.number(mass))]
@@ -48,7 +49,7 @@ def _averaged(step: LabelAveraged, context: Context) -> Working:
     ]
     body: list[Block] = [
         Paragraph(say("gaussian.label_averaged", name=Math(label), given=Math(", ".join(given)))),
-        formula(asked, equal(f.integral(step.given, inner, r"\," + f.density(given, data, context)))),
+        formula(asked, equal(f.integral(step.given, context.tex, inner, r"\," + f.density(given, data, context)))),
         Table([Math(label), Math(asked)], rows),
     ]
     return Working(steps=[Step(say("quadrature.marginal_title", quantity=Math(label)), body, focus=(step.name,))])

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bayes_core.records.quadrature import NormalMean, NormalMixed, NormalPartIntegrated
-from mkdocs_bayes.document import Block, Math, Paragraph, Step, say
+from mkdocs_bayes.document import Block, Inline, Joined, Math, Paragraph, Step, say
 from mkdocs_bayes.explain.equations import distributed_as, equal, formula, numeral
+from mkdocs_bayes.explain.listing import names
 from mkdocs_bayes.explain.matrices import DATA_PRECISION, PRECISION, D, M, T, W, X, Y, model_blocks
 from mkdocs_bayes.explain.quadrature import formulas as f
 from mkdocs_bayes.explain.quadrature.posterior import kernel
@@ -15,10 +16,13 @@ from mkdocs_bayes.explain.working import Context, Working, explain
 @explain.register
 def _integrated_out(step: NormalPartIntegrated, context: Context) -> Working:
     design, others = step.design, [each.name for each in step.priors]
-    given, data = f.listed_names(others), f.listed_names(f.gathered(design.observed, context))
+    given, data = f.listed_names(others, context.tex), f.listed_names(f.gathered(design.observed, context), context.tex)
+    given += f.held_fixed([*design.names, *design.observed], context)
     slots, pull = {"given": Math(", ".join(given)), "w": Math(W)}, f"{X}{T}{D}^{{-1}}{Y}"
     if design.has_prior:
-        opening = say("gaussian.given_prior", mean=Math(f"{M}_0"), precision=Math(f"{PRECISION}_0"), **slots)
+        opening: Inline = say("gaussian.given_prior", mean=Math(f"{M}_0"), precision=Math(f"{PRECISION}_0"), **slots)
+        if design.flat:
+            opening = Joined((opening, say("gaussian.partly_flat", names=names(design.flat))))
         precision, pull = f"{PRECISION}_0 + {DATA_PRECISION}", f"({PRECISION}_0{M}_0 + {pull})"
     else:
         opening, precision = say("gaussian.given_flat", **slots), DATA_PRECISION
@@ -58,9 +62,12 @@ def _integrated_out(step: NormalPartIntegrated, context: Context) -> Working:
 def _mixed(step: NormalMixed, context: Context) -> Working:
     if not context.first_time((step, *given_of(context))):
         return Working()
-    subject, data, others = called(context, step.quantity), given_of(context), f.listed_names(step.given)
+    subject, data, others = called(context, step.quantity), given_of(context), f.listed_names(step.given, context.tex)
     pieces = f.integral(
-        step.given, f.density([subject], [*others, *data], context), r"\," + f.density(others, data, context)
+        step.given,
+        context.tex,
+        f.density([subject], [*others, *data], context),
+        r"\," + f.density(others, data, context),
     )
     key = "gaussian.mixed_future" if step.is_future else "gaussian.mixed"
     body: list[Block] = [
@@ -72,10 +79,13 @@ def _mixed(step: NormalMixed, context: Context) -> Working:
 
 @explain.register
 def _averaged(step: NormalMean, context: Context) -> Working:
-    tex, data, others = context.tex, given_of(context), f.listed_names(step.given)
+    tex, data, others = context.tex, given_of(context), f.listed_names(step.given, context.tex)
     subject = called(context, step.quantity)
     pieces = f.integral(
-        step.given, tex.conditional("E", [subject], [*others, *data]), r"\," + f.density(others, data, context)
+        step.given,
+        context.tex,
+        tex.conditional("E", [subject], [*others, *data]),
+        r"\," + f.density(others, data, context),
     )
     line = formula(
         tex.conditional("E", [subject], data),

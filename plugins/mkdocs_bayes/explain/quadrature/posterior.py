@@ -13,7 +13,6 @@ from mkdocs_bayes.document import Block, Details, Formula, Inline, Math, Paragra
 from mkdocs_bayes.explain.equations import equal, equation, flagged, formula, numeral, proportional
 from mkdocs_bayes.explain.listing import names
 from mkdocs_bayes.explain.quadrature import formulas as f
-from mkdocs_bayes.explain.symbols import symbol
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context, Working, explain
 
@@ -23,7 +22,7 @@ _LEAST_ERROR = 1e-10
 
 def kernel(unknowns: Sequence[str], context: Context) -> str:
     letter = context.tex.unused(*(each for each in "fgh" if each != context.tex.density))
-    return f"{letter}({', '.join(f.listed_names(f.gathered(unknowns, context)))})"
+    return f"{letter}({', '.join(f.listed_names(f.gathered(unknowns, context), context.tex))})"
 
 
 def product_step(
@@ -36,14 +35,14 @@ def product_step(
     tex = context.tex
     unknowns, data = (f.gathered([each.name for each in side], context) for side in (priors, observed))
     fixed = f.held_fixed([each.name for each in (*priors, *observed)], context)
-    own = f.density(f.listed_names(unknowns), [*f.listed_names(data), *fixed], context)
+    own = f.density(f.listed_names(unknowns, context.tex), [*f.listed_names(data, context.tex), *fixed], context)
     priors, observed = ([f.at_fixed_values(each, context) for each in side] for side in (priors, observed))
     product = f.product_of(priors, observed, tex)
     sides = []
     if data:
         factors = [
-            f.density(f.listed_names(unknowns), fixed, context),
-            f.density(f.listed_names(data), [*f.listed_names(unknowns), *fixed], context),
+            f.density(f.listed_names(unknowns, context.tex), fixed, context),
+            f.density(f.listed_names(data, context.tex), [*f.listed_names(unknowns, context.tex), *fixed], context),
         ]
         sides.append(proportional([factors[0], r"\," + factors[1]], say("quadrature.bayes")))
     # Under a joint prior one variable holds the whole weight, and its partners' factor of 1 is no flat prior.
@@ -106,7 +105,7 @@ def _roughly(centre: float, tex: Typesetter) -> Math:
 def _table(step: Gridded, tex: Typesetter) -> Table:
     modes, rows = step.modes[:_MOST_MODES], []
     for place, transform in enumerate(step.transforms):
-        name = symbol(transform.name)
+        name = tex.name(transform.name)
         meaning = f" = {tex.expression(step.meanings[transform.name])}" if transform.name in step.meanings else ""
         centres = (_roughly(mode[place], tex) for mode in modes)
         rows.append(
@@ -128,13 +127,16 @@ def _gridded(step: Gridded, context: Context) -> Working:
     own, total = kernel(step.shown, context), context.tex.unused("Z", "C", "K")
     letter = own.partition("(")[0]
     modes = say("quadrature.one_peak") if len(step.modes) == 1 else say("quadrature.peaks", count=len(step.modes))
-    given = [*f.listed_names(f.gathered(step.observed, context)), *f.held_fixed([*step.shown, *step.observed], context)]
-    posterior = f.density(f.listed_names(f.gathered(step.shown, context)), given, context)
+    given = [
+        *f.listed_names(f.gathered(step.observed, context), context.tex),
+        *f.held_fixed([*step.shown, *step.observed], context),
+    ]
+    posterior = f.density(f.listed_names(f.gathered(step.shown, context), context.tex), given, context)
     index, weight = tex.unused("k", "m", "l"), tex.unused("w", "v", "u")
     height, share = f"{letter}_{{{index}}}", f"{weight}_{{{index}}}"
     reason = say("quadrature.weights", f=Math(height), w=Math(share))
     rule = equal(rf"\sum_{{{index}}} {share}\,{height}", reason, is_exact=False)
-    sums = equation(total, equal(f.integral(unknowns, own)), rule, numeral(tex, step.total))
+    sums = equation(total, equal(f.integral(unknowns, tex, own)), rule, numeral(tex, step.total))
     sums += equation(posterior, equal(rf"{own}\,/\,{total}"))
     bound = Math(f"10^{{{math.ceil(math.log10(max(step.error, _LEAST_ERROR)))}}}")
     laid: list[Block] = [Paragraph(modes), _table(step, tex)]
@@ -148,10 +150,13 @@ def _gridded(step: Gridded, context: Context) -> Working:
 @explain.register
 def _evidence(step: NumericalEvidence, context: Context) -> Working:
     tex, total = context.tex, context.tex.unused("Z", "C", "K")
-    unknowns, data = f.listed_names(step.unknowns), f.listed_names(f.gathered(step.observed, context))
+    unknowns, data = (
+        f.listed_names(step.unknowns, context.tex),
+        f.listed_names(f.gathered(step.observed, context), context.tex),
+    )
     fixed = f.held_fixed([*step.unknowns, *step.observed], context)
     integrand = f.density(unknowns, fixed, context), r"\," + f.density(data, [*unknowns, *fixed], context)
-    sides = [equal(f.integral(step.unknowns, *integrand))]
+    sides = [equal(f.integral(step.unknowns, tex, *integrand))]
     if step.prior_total is None:
         sides.append(equal(total))
     else:

@@ -7,8 +7,11 @@ from dataclasses import replace
 from functools import reduce
 
 from bayes_core.answers.answer import NamedDistribution, Span, Step
+from bayes_core.messages import Message
 from bayes_core.model import questions as q
 from bayes_core.model.expressions import Expr, Name
+from bayes_core.model.groups import shown_name
+from bayes_core.model.model import Model
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.queries import (
     Concluded,
@@ -57,6 +60,17 @@ def distributed(context: Context, name: str, named: NamedDistribution, reason: I
     return formula(left, distributed_as(law_pieces(context.tex, named), reason, is_exact=is_exact))
 
 
+def _by_group(reason: Message, model: Model) -> Message:
+    """With a[west] for the member a2."""
+
+    def renamed(slot: object) -> object:
+        if isinstance(slot, list | tuple):
+            return list(map(renamed, slot))
+        return shown_name(model, slot) if isinstance(slot, str) else slot
+
+    return Message(reason.key, **{name: renamed(slot) for name, slot in reason.slots.items()})
+
+
 def _and_then(first: Inline, rest: Inline) -> Inline:
     return say("beliefs.reasons", first=first, rest=rest)
 
@@ -66,8 +80,9 @@ def _derived(step: PosteriorDerivation, context: Context) -> Working:
     is_new = context.first_time(step)
     working = explain_all((each for each in step.steps if is_new or unfinished(each) in context.shown), context)
     if step.reasons and working.steps and context.first_time(step.reasons):
-        first: Inline = Joined(step.reasons[:1])
-        why = Paragraph(say("beliefs.why", reasons=reduce(_and_then, step.reasons[1:], first)))
+        reasons = [_by_group(each, context.model) for each in step.reasons]
+        first: Inline = Joined((reasons[0],))
+        why = Paragraph(say("beliefs.why", reasons=reduce(_and_then, reasons[1:], first)))
         return replace(working, steps=[why, *working.steps])
     return working
 
@@ -87,6 +102,9 @@ def _written_out(step: WrittenOut, context: Context) -> Working:
 
 @explain.register
 def _unrelated(step: Unrelated, context: Context) -> Working:
+    # Another part of the same question may depend on these data.
+    if context.is_inner and isinstance(context.outermost, q.Arithmetic | q.Composite):
+        return Working()
     return Working(
         remarks=[Paragraph(say("beliefs.unrelated", names=listed(Math(symbol(each)) for each in step.names[:6])))]
     )

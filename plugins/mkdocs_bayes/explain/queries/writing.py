@@ -14,6 +14,7 @@ from bayes_core.model import questions as q
 from bayes_core.model.expressions import Expr
 from bayes_core.model.model import Model
 from bayes_core.model.scope import derived_name, variables_in
+from bayes_core.model.spelling import OR, SUM
 from bayes_core.numerics.rounding import Real, resolving_digits
 from bayes_core.records.queries import USUAL_LEVEL, ConditionedModel
 from mkdocs_bayes.document import Inline, Math, Step
@@ -37,14 +38,15 @@ def with_given(subject: str, context: Context) -> str:
     return subject + (rf" \mid {given}" if given else "")
 
 
-def called(context: Context, quantity: Expr) -> str:
+def called(context: Context, quantity: Expr, least: int = OR) -> str:
     """A derived quantity goes by the author's name for it."""
-    return context.tex.expression(derived_name(context.model, quantity))
+    return context.tex.expression(derived_name(context.model, quantity), least)
 
 
 def of(context: Context, function: str, *subject: Expr | str, also: Sequence[str] = ()) -> str:
     """`P(subject | …)`, under whatever the question holds given."""
-    shown = (each if isinstance(each, str) else called(context, each) for each in subject)
+    least = OR if function in ("P", "p") else SUM
+    shown = (each if isinstance(each, str) else called(context, each, least) for each in subject)
     name = function if len(function) == 1 else rf"\mathrm{{{function}}}"
     return context.tex.conditional(name, shown, [*also, *given_of(context)])
 
