@@ -26,6 +26,8 @@ from benchmarks.engine_worker import SECONDS, Timed
 from benchmarks.networks import Query, network_files, queries_on
 
 TARGETS = {"load": 2, "posterior": 2, "marginals": 3, "most_probable": 5}
+# Neither the tiniest nor those on which pyAgrum is hundreds of times slower, which would flatter the mean.
+MIDDLING = "asia sachs child insurance alarm hailfinder hepar2 win95pts water andes pigs pathfinder"
 # pyAgrum reads a table in 32-bit floats, and does not normalise its rows.
 _TOLERANCE = 2e-5
 
@@ -92,6 +94,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if found:
             mean, worst = geometric_mean(found.values()), min(found, key=found.__getitem__)
             print(f"{task:14}{mean:5.1f}x (target {TARGETS[task]}x); worst: {worst}, {found[worst]:.1f}x")
+    for task in ("posterior", "marginals"):
+        if ratios.get(task, {}).keys() >= set(MIDDLING.split()):
+            mean = geometric_mean(ratios[task][name] for name in MIDDLING.split())
+            print(f"{task:14}{mean:5.1f}x (target {TARGETS[task]}x) on the 12 middling networks")
     print(f"slowest query: {slowest[0]:.2f} s (target 3 s): {slowest[1]}")
     print(f"most memory: {largest[0] / 2**20:.0f} MB (target 2 GB): {largest[1]}")
     print(f"each task on a network is given {SECONDS:g} s and 4 GB", *unfinished, *faults, sep="\n")

@@ -157,13 +157,19 @@ class NetworkBuilder:
                 raise self.error(line, Message("formats.no_table", name=name))
         families = [table.family for table in self._tables.values()]
         values, start, nodes = self._normalised(families), 0, {}
+        starts = []
         for (child, parents, shape, rows, width, _), _, first_parent_fastest in self._tables.values():
+            starts.append(start)
             cells = values[start : (start := start + rows * width)]
             if first_parent_fastest and len(parents) > 1:
                 table = cells.reshape(rows, width).reshape(shape, order="F")
             else:
                 table = cells.reshape(shape)
             nodes[child] = Node(child, self.states[child], parents, table)
+        # Two calls here save two for each node later.
+        least, floors = (np.minimum.reduceat(each, starts).tolist() for each in (values, values + (values == 0)))
+        for node, cell, floor in zip(nodes.values(), least, floors, strict=True):
+            node.has_zeros, node.floor = cell == 0, floor
         try:
             return Network(map(nodes.__getitem__, self.states))
         except CycleError as error:

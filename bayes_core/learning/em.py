@@ -11,6 +11,7 @@ from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError
 from bayes_core.inference.elimination.arithmetic import Logarithms
 from bayes_core.inference.elimination.executor import execute
+from bayes_core.inference.elimination.factor import Factor
 from bayes_core.inference.elimination.planner import make_plan
 from bayes_core.learning.counting import (
     Cells,
@@ -97,7 +98,7 @@ class _Expectations:
         posteriors, logs, weights = {}, Logarithms(), self.cases.weights
         assert weights is not None
         for unknowns, plan in self.plans.items():
-            joint = logs.encode(execute(plan, [*factors, *self.indicators]).joint.table)
+            joint = logs.encode(execute(plan, list(map(Factor, plan.scopes, (*factors, *self.indicators)))).joint.table)
             totals = logs.sum(joint, tuple(range(1, joint.ndim)))
             if not np.isfinite(totals).all():
                 raise ModelError("learning.impossible_start")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from bayes_core.errors import ImpossibleEvidenceError
-from bayes_core.inference.elimination import arithmetic, contraction, executor, ordering
+from bayes_core.inference.elimination import arithmetic, contraction, executor, ordering, planner
 from bayes_core.inference.elimination.factor import Factor
 from bayes_core.inference.elimination.network import Network, Node
 
@@ -63,11 +63,16 @@ def size(request, monkeypatch):
     if request.param != "small":
         monkeypatch.setattr(contraction, "_SMALL_CELLS", 1)
         monkeypatch.setattr(ordering, "_CELLS_PER_SEARCH", 1)
+        monkeypatch.setattr(ordering, "_CELLS_PER_CHOICE", 4)
+        monkeypatch.setattr(planner, "_JOINED_CELLS", 8)
+        monkeypatch.setattr(planner, "_UNPLANNED_CELLS", 1)
     if request.param == "in slices":
         monkeypatch.setattr(contraction, "_SLICE_CELLS", 1)
         monkeypatch.setattr(arithmetic, "_CELLS_WORTH_A_CALL", 1)
         whole = Network._covering
-        monkeypatch.setattr(Network, "_covering", lambda net, seen: net._by_leaves(seen, 10**9) or whole(net, seen))
+        monkeypatch.setattr(
+            Network, "_covering", lambda net, *asked: net._by_leaves(*asked, 10**9) or whole(net, *asked)
+        )
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from string import ascii_letters
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from bayes_core.numerics.rounding import from_log, to_log
 # No product in floats may fall below this, which leaves room to divide by it and add up the quotients.
 SMALLEST_FLOAT = 1e-290
 _TIE = 1e-12
-_EINSUM_OPERANDS = 32
+_EINSUM_OPERANDS = 63
 _CELLS_WORTH_A_CALL = 4000
 
 
@@ -34,7 +35,7 @@ class Semiring:
     def decode(self, table: Table) -> Table:
         return table
 
-    def sum(self, table: Table, axes: tuple[int, ...]) -> Table:
+    def sum(self, table: Table, axes: tuple[int, ...] | None) -> Table:
         return np.asarray(self.plus.reduce(table, axes))
 
     def divide(self, above: Table, below: Table) -> Table:
@@ -99,11 +100,19 @@ class Floats(Semiring):
     def sum_product(self, factors: Sequence[Factor], scope: Scope) -> Table:
         if not 0 < len(factors) <= _EINSUM_OPERANDS:
             return super().sum_product(factors, scope)
-        labels = {name: label for label, name in enumerate(scope)}
-        operands: list[Any] = []
+        letters: dict[str, str] = {}
+        tables, subscripts = [], ""
         for names, table in factors:
-            operands += table, [labels.setdefault(name, len(labels)) for name in names]
-        return np.asarray(np.einsum(*operands, range(len(scope))))
+            tables.append(table)
+            for name in names:
+                if name not in letters:
+                    letters[name] = ascii_letters[len(letters)]
+                subscripts += letters[name]
+            subscripts += ","
+        subscripts = subscripts[:-1] + "->"
+        for name in scope:
+            subscripts += letters[name]
+        return np.asarray(np.einsum(subscripts, *tables))
 
     def matrix_product(self, left: Table, right: Table, maximise: bool) -> Table:
         return super().matrix_product(left, right, maximise) if maximise else np.asarray(left @ right)

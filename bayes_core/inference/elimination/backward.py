@@ -32,26 +32,23 @@ def marginals_of(plan: Plan, numbers: Semiring, factors: Sequence[Factor], poste
         children = [each for each in inputs if each >= first]
         if joined:
             # The product is small, and several marginals are read from it.
-            whole = tuple([name for name in (variable, *joined, *scope) if plan.sizes[name] > 1])
-            operands = [Factor(whole, numbers.sum_product(operands, whole))]
+            whole = (variable, *joined, *scope)
+            table = numbers.sum_product(operands, whole)
             for child in children:
-                outer[child] = _divided(numbers, operands, factors[child])
-        elif children:
+                outer[child] = _divided(numbers, [Factor(whole, table)], factors[child])
+            axes = tuple(range(len(whole)))
+            for axis in range(len(joined) + 1):
+                marginals[whole[axis]] = numbers.plus.reduce(table, axes[:axis] + axes[axis + 1 :])
+            continue
+        if children:
             if len(children) > 1:
                 children.sort(key=lambda each: (-factors[each].table.size, factors[each].scope))
             operands = _pass_on(numbers, factors, inputs, operands, children, cells, outer)
             cells = operands[0].table.size
-        for name in (variable, *joined):
-            if plan.sizes[name] == 1:
-                marginals[name] = numbers.decode(np.array([numbers.one]))
-                continue
-            if joined:
-                axis = whole.index(name)
-                table = numbers.sum(operands[0].table, (*range(axis), *range(axis + 1, len(whole))))
-            else:
-                table = contract(numbers, operands, (name,), cells)
-            # Rounding could leave a certain state just above 1.
-            marginals[name] = numbers.decode(np.minimum(table, numbers.one))
+        if plan.sizes[variable] == 1:
+            marginals[variable] = np.array([numbers.one])
+        else:
+            marginals[variable] = contract(numbers, operands, (variable,), cells)
     return marginals
 
 

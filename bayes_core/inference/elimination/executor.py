@@ -8,6 +8,8 @@ from fractions import Fraction
 from math import lcm, prod
 from typing import Any
 
+import numpy as np
+
 from bayes_core import limits
 from bayes_core.inference.elimination.arithmetic import SMALLEST_FLOAT, Floats, Logarithms, Semiring, floor_of
 from bayes_core.inference.elimination.backward import marginals_of
@@ -20,10 +22,11 @@ from bayes_core.numerics.rounding import Real
 _EXACT_CELLS = 50_000
 # Longer fractions count as more cells.
 _BITS_PER_CELL = 1000
+_FLOAT = np.dtype(float)
 
 
 def execute(
-    plan: Plan, tables: Sequence[Table], floors: Sequence[float] | None = None, *, in_logs: bool = False
+    plan: Plan, factors: Sequence[Factor], floors: Sequence[float] | None = None, *, in_logs: bool = False
 ) -> Run:
     """Exact if all tables hold Fractions and the plan and the fractions are small.
 
@@ -31,20 +34,22 @@ def execute(
     `floors` may give for each table a lower bound of its cells that are not zero, to save finding one.
     """
     plan.check_size()
-    scopes = plan.scopes
+    scopes, kept = plan.scopes[len(factors) :], plan.kept
     if 1 in plan.sizes.values():
         # Axes of length 1 cost nothing, so no limit keeps their number below what NumPy allows.
-        scopes = [_wide(plan, scope) for scope in scopes]
-        tables = [table.squeeze() for table in tables]
-    if in_logs:
-        return _run(plan, scopes, tables, Logarithms(), None)
-    if all(table.dtype.hasobject for table in tables) and _stays_short(plan, tables):
-        return _run(plan, scopes, tables, Semiring(), None)
-    bounds = list(floors or map(floor_of, tables))
-    try:
-        return _run(plan, scopes, tables, Floats(), bounds if prod(bounds) < SMALLEST_FLOAT else None)
-    except _UnderflowError:
-        return _run(plan, scopes, tables, Logarithms(), None)
+        scopes, kept = [_wide(plan, scope) for scope in scopes], _wide(plan, kept)
+        factors = [Factor(_wide(plan, scope), table.squeeze()) for scope, table in factors]
+    if not in_logs:
+        others = [table for _, table in factors if table.dtype != _FLOAT]
+        if len(others) == len(factors) and all(each.dtype.hasobject for each in others) and _stays_short(plan, others):
+            return _run(plan, list(factors), scopes, kept, Semiring())
+        bounds = list(floors or [floor_of(table) for _, table in factors])
+        floats = _encoded(Floats(), factors) if others else list(factors)
+        try:
+            return _run(plan, floats, scopes, kept, Floats(), bounds if prod(bounds) < SMALLEST_FLOAT else None)
+        except _UnderflowError:
+            pass
+    return _run(plan, _encoded(Logarithms(), factors), scopes, kept, Logarithms())
 
 
 def has_short_fractions(plan: Plan, tables: Sequence[Table]) -> bool:
@@ -76,18 +81,27 @@ def _wide(plan: Plan, scope: Scope) -> Scope:
     return tuple([name for name in scope if plan.sizes[name] > 1])
 
 
+def _encoded(numbers: Semiring, factors: Sequence[Factor]) -> list[Factor]:
+    return [Factor(scope, numbers.encode(table)) for scope, table in factors]
+
+
 def _run(
-    plan: Plan, scopes: Sequence[Scope], tables: Sequence[Table], numbers: Semiring, floors: list[float] | None
+    plan: Plan,
+    factors: list[Factor],
+    scopes: Sequence[Scope],
+    kept: Scope,
+    numbers: Semiring,
+    floors: list[float] | None = None,
 ) -> Run:
-    factors = list(map(Factor, scopes, map(numbers.encode, tables)))
-    for (_, maximise, inputs, _, cells, _), scope in zip(plan.steps, scopes[len(tables) :], strict=True):
+    """Adds to the factors one for each step, with these scopes."""
+    for (_, maximise, inputs, _, cells, _), scope in zip(plan.steps, scopes, strict=True):
         if floors is not None:
             floors.append(_floor_of_product(inputs, factors, floors))
         factors.append(Factor(scope, contract(numbers, [factors[each] for each in inputs], scope, cells, maximise)))
     if floors is not None:
         _floor_of_product(plan.left, factors, floors)
-    product = numbers.sum_product([factors[number] for number in plan.left], _wide(plan, plan.kept))
-    return Run(plan, numbers, factors, product, numbers.sum(product, tuple(range(product.ndim))))
+    product = numbers.sum_product([factors[number] for number in plan.left], kept)
+    return Run(plan, numbers, factors, product, numbers.sum(product, None))
 
 
 def _floor_of_product(inputs: Sequence[int], factors: Sequence[Factor], floors: Sequence[float]) -> float:
@@ -147,8 +161,11 @@ class Run:
 
     def marginals(self) -> dict[str, Table]:
         """The posterior of each eliminated variable, by one pass backward through a plan that only sums."""
-        posterior = Factor(_wide(self.plan, self.plan.kept), self._numbers.divide(self._product, self._total))
-        return marginals_of(self.plan, self._numbers, self._factors, posterior)
+        numbers = self._numbers
+        posterior = Factor(_wide(self.plan, self.plan.kept), numbers.divide(self._product, self._total))
+        found = marginals_of(self.plan, numbers, self._factors, posterior)
+        # Rounding could leave a certain state just above 1.
+        return {name: numbers.decode(np.minimum(table, numbers.one)) for name, table in found.items()}
 
     def likeliest(self) -> Iterator[dict[str, int]]:
         """Traces back each best choice of states for the maximised variables. More than one is a tie."""

@@ -34,5 +34,12 @@ class Factor(NamedTuple):
         scope, table = self
         if states.keys().isdisjoint(scope):
             return self
-        index = (*[states.get(name, _WHOLE_AXIS) for name in scope], ...)
-        return Factor(tuple([name for name in scope if name not in states]), table[index])
+        free: Scope = ()
+        index: tuple[int | slice, ...] = ()
+        for name in scope:
+            if name in states:
+                index += (states[name],)
+            else:
+                index += (_WHOLE_AXIS,)
+                free += (name,)
+        return Factor(free, table[*index, ...])

@@ -16,7 +16,7 @@ from bayes_core.inference.elimination.executor import Run, execute
 from bayes_core.inference.elimination.factor import Factor, Table
 from bayes_core.inference.elimination.node import Node
 from bayes_core.inference.elimination.planner import Plan, make_plan
-from bayes_core.inference.elimination.relevance import connected, constraints
+from bayes_core.inference.elimination.relevance import connected, constraints, downstream
 from bayes_core.model.graph import Graph
 
 __all__ = ["CycleError", "Network", "Node"]
@@ -30,7 +30,7 @@ _CELLS_PER_STEP = 8000
 
 class _Planned(NamedTuple):
     plan: Plan
-    tables: Sequence[Table]
+    factors: Sequence[Factor]
     floors: Sequence[float]
 
     def run(self) -> Run:
@@ -41,7 +41,7 @@ class Network:
     """`nodes` are in topological order, and otherwise in the order given."""
 
     def __init__(self, nodes: Iterable[Node]) -> None:
-        self.nodes: Mapping[str, Node] = _parents_first({node.name: node for node in nodes})
+        self.nodes = _parents_first({node.name: node for node in nodes})
         self._rank = {name: rank for rank, name in enumerate(self.nodes)}
 
     def posterior(self, name: str, given: Mapping[str, str] | None = None) -> dict[str, float]:
@@ -50,31 +50,34 @@ class Network:
         if name in observed:
             run = self.eliminate([name], given)
         else:
-            used = connected(self.nodes, self._graph, name, observed)
+            used = connected(self._graph, name, observed)
             own = self._factors(self._in_order(used), observed) | constraints(self.nodes, observed, used)
             run = self._possible(self._planned(own, observed, [name]).run(), observed)
         return dict(zip(states, map(float, run.posterior.table.tolist()), strict=True))
 
     def marginals(self, given: Mapping[str, str] | None = None) -> dict[str, dict[str, float]]:
         """The posterior of every variable. An observed one has probability 1 at its state."""
-        return {
-            name: dict(zip(self.nodes[name].states, table.astype(float, copy=False).tolist(), strict=True))
-            for name, table in self.marginal_tables(given).items()
-        }
+        observed = self.observed(given)
+        trailing = downstream(self.nodes, observed)
+        tables = self._marginal_tables([name for name in self.nodes if name not in trailing], observed)
+        for name in reversed(trailing):
+            scope, table = self.nodes[name].factor.at(observed)
+            tables[name] = np.asarray(tables[scope[0]], float).dot(table) if len(scope) > 1 else table
+        # Rounding could leave a certain state just above 1.
+        cells = iter(np.minimum(np.concatenate([tables[name] for name in self.nodes]).astype(float), 1.0).tolist())
+        return {name: dict(zip(node.states, cells, strict=False)) for name, node in self.nodes.items()}
 
     def most_probable(self, given: Mapping[str, str] | None = None) -> dict[str, str]:
         """The likeliest joint states of all variables that are not observed; one of them, if several tie."""
         observed = self.observed(given)
         names = [name for name in self.nodes if name not in observed]
-        chosen = next(self.eliminate((), given, maximised=names).likeliest())
+        run = self._planned(self._factors(self.nodes, observed), observed, maximised=names).run()
+        chosen = next(self._possible(run, observed).likeliest())
         return {name: self.nodes[name].states[chosen[name]] for name in names}
 
     def marginal_tables(self, given: Mapping[str, str] | None = None) -> dict[str, Table]:
         """As `marginals`, in the network's own kind of number."""
-        observed = self.observed(given)
-        tables = {name: self._indicator(name, state).table for name, state in observed.items()}
-        for part in self._covering(observed):
-            tables |= self._possible(part.run(), observed).marginals()
+        tables = self._marginal_tables(list(self.nodes), self.observed(given))
         return {name: tables[name] for name in self.nodes}
 
     def eliminate(
@@ -98,7 +101,7 @@ class Network:
         names = list(self.nodes) if barren else self.relevant(named)
         fixed = {name: state for name, state in observed.items() if name not in asked} if both else observed
         added = [*(factor.at(fixed) for factor in extra), *both]
-        run = self._planned(self._factors(names, fixed), fixed, kept, maximised, order, added, joins=False).run()
+        run = self._planned(self._factors(names, fixed), fixed, kept, maximised, order, added, is_shown=True).run()
         if not extra:
             return self._possible(run, observed)
         if run.is_zero:
@@ -145,25 +148,33 @@ class Network:
     def _factors(self, names: Iterable[str], fixed: Mapping[str, int]) -> dict[str, Factor]:
         return {name: self.nodes[name].factor.at(fixed) for name in names}
 
-    def _covering(self, observed: Mapping[str, int]) -> list[_Planned]:
+    def _marginal_tables(self, names: Sequence[str], observed: Mapping[str, int]) -> dict[str, Table]:
+        """Of these nodes, which include the observed ones and all their own ancestors."""
+        tables = {name: self._indicator(name, state).table for name, state in observed.items()}
+        for part in self._covering(names, observed):
+            tables |= self._possible(part.run(), observed).marginals()
+        return tables
+
+    def _covering(self, names: Sequence[str], observed: Mapping[str, int]) -> list[_Planned]:
         """Plans that eliminate every variable between them: one for all, or one for each leaf if that is cheaper.
 
         Barren nodes join their parents in a factor, so the whole can cost far more than each leaf's ancestors.
         """
         try:
-            whole = self._planned(self._factors(self.nodes, observed), observed, passes=_MARGINAL_PASSES)
+            whole = self._planned(self._factors(names, observed), observed, passes=_MARGINAL_PASSES)
             whole.plan.check_size()
         except LimitError:
-            if parts := self._by_leaves(observed, limits.PRODUCT_CELLS):
+            if parts := self._by_leaves(names, observed, limits.PRODUCT_CELLS):
                 return parts
             raise
         cells = whole.plan.product_cells
-        return (cells > _WORTH_SPLITTING and self._by_leaves(observed, cells)) or [whole]
+        return (cells > _WORTH_SPLITTING and self._by_leaves(names, observed, cells)) or [whole]
 
-    def _by_leaves(self, observed: Mapping[str, int], budget: int) -> list[_Planned]:
+    def _by_leaves(self, names: Sequence[str], observed: Mapping[str, int], budget: int) -> list[_Planned]:
         """Empty if they would cost more cells than the budget."""
         parts = []
-        leaves = [name for name, children in self._graph.children.items() if not children and name not in observed]
+        parents = {parent for name in names for parent in self.nodes[name].parents}
+        leaves = [name for name in names if name not in parents and name not in observed]
         budget -= _CELLS_PER_STEP * len(leaves) * len(self._graph.ancestors(observed))
         for leaf in leaves:
             if budget < 0:
@@ -183,20 +194,24 @@ class Network:
         order: Sequence[str] = (),
         extra: Sequence[Factor] = (),
         passes: int = 1,
-        joins: bool = True,
+        is_shown: bool = False,
     ) -> _Planned:
         """`own` has a factor for each node that takes part, cut from that node's table."""
         nodes, factors = self.nodes, [*own.values(), *extra]
         sizes = {name: len(nodes[name].states) for name in own if name not in fixed}
         scopes = [factor.scope for factor in factors]
-        plan = make_plan(scopes, sizes, kept, maximised=maximised, order=order, passes=passes, joins=joins)
-        floors = [nodes[name].floor for name in own] + [floor_of(factor.table) for factor in extra]
-        return _Planned(plan, [factor.table for factor in factors], floors)
+        plan = make_plan(scopes, sizes, kept, maximised=maximised, order=order, passes=passes, is_shown=is_shown)
+        floors = [nodes[name].floor for name in own]
+        for factor in extra:
+            floors.append(floor_of(factor.table))
+        return _Planned(plan, factors, floors)
 
     def _indicator(self, name: str, state: int) -> Factor:
         node = self.nodes[name]
-        number = Fraction if node.table.dtype.hasobject else float
-        return Factor((name,), np.array([number(each == state) for each in range(len(node.states))]))
+        zero, one = (Fraction(0), Fraction(1)) if node.table.dtype.hasobject else (0.0, 1.0)
+        cells = [zero] * len(node.states)
+        cells[state] = one
+        return Factor((name,), np.array(cells))
 
     def _possible(self, run: Run, observed: Mapping[str, int]) -> Run:
         if not run.is_zero:

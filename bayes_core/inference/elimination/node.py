@@ -28,6 +28,6 @@ class Node:
     def floor(self) -> float:
         return floor_of(self.table)
 
-    @property
+    @cached_property
     def has_zeros(self) -> bool:
         return bool(np.count_nonzero(self.table) < self.table.size)

@@ -16,6 +16,8 @@ Removal = tuple[str, set[str], int]
 HOPELESS_CELLS = 2**48
 # A search by fill takes as long, for each variable, as the executor takes over so many cells.
 _CELLS_PER_SEARCH = 15_000
+# Choosing the smallest product takes longer than a product of so many cells does.
+_CELLS_PER_CHOICE = 512
 _MOST_SEARCHES = 12
 _MOST_SEARCHED_VARIABLES = 4500
 
@@ -42,20 +44,20 @@ def neighbours_of(scopes: Iterable[Sequence[str]], names: Iterable[str]) -> Neig
 def as_given(neighbours: Neighbours, sizes: Mapping[str, int], names: Iterable[str]) -> Order:
     removals = []
     for name in names:
-        others = neighbours.pop(name)
+        others = neighbours[name]
         removals.append((name, others, sizes[name] * prod(map(sizes.__getitem__, others))))
         if removals[-1][2] > HOPELESS_CELLS:
             break
-        for other in others:
-            neighbours[other] |= others
-            neighbours[other] -= {name, other}
+        _remove(name, neighbours)
     return Order(removals, sum(cells for _, _, cells in removals), neighbours)
 
 
-def good_order(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence[str], passes: int) -> Order:
+def good_order(
+    neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence[str], passes: int, is_shown: bool
+) -> Order:
     """The quickest heuristic, then better ones for as long as they are likely to save more than they cost."""
     search_cost = _CELLS_PER_SEARCH * len(neighbours)
-    best = _by_weight(_copy(neighbours), sizes, names)
+    best = (_by_weight if is_shown else _small_first)(_copy(neighbours), sizes, names)
     for search in range(min(_MOST_SEARCHES, 1 + _MOST_SEARCHED_VARIABLES // len(neighbours))):
         if best.cells * passes < search_cost * 2**search:
             break
@@ -68,6 +70,35 @@ def good_order(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence
 
 def _copy(neighbours: Neighbours) -> Neighbours:
     return dict(zip(neighbours, map(set.copy, neighbours.values()), strict=True))
+
+
+def _small_first(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence[str]) -> Order:
+    """One sweep, fewest neighbours first, removes each variable whose product is small. The rest go by weight."""
+    removals, total, rest = [], 0, []
+    for name in sorted(names, key=lambda name: len(neighbours[name])):
+        others, cells = neighbours[name], sizes[name]
+        for other in others:
+            cells *= sizes[other]
+        if cells > _CELLS_PER_CHOICE:
+            rest.append(name)
+            continue
+        _remove(name, neighbours)
+        removals.append((name, others, cells))
+        total += cells
+    if not rest:
+        return Order(removals, total, neighbours)
+    later = _by_weight(neighbours, sizes, rest)
+    return Order(removals + later.removals, total + later.cells, neighbours)
+
+
+def _remove(name: str, neighbours: Neighbours) -> None:
+    """Its neighbours become each other's."""
+    others = neighbours.pop(name)
+    for other in others:
+        near = neighbours[other]
+        near |= others
+        near.remove(other)
+        near.remove(name)
 
 
 def _by_weight(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence[str]) -> Order:

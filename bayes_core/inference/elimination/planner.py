@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from math import log10, prod
 from typing import NamedTuple
 
@@ -13,7 +14,9 @@ from bayes_core.inference.elimination import ordering
 from bayes_core.inference.elimination.factor import Scope
 from bayes_core.messages import Message
 
-_JOINED_CELLS = 512
+_JOINED_CELLS = 400
+# Up to here the whole product is quicker to make than a plan is.
+_UNPLANNED_CELLS = 1200
 
 
 class Elimination(NamedTuple):
@@ -30,7 +33,7 @@ class Elimination(NamedTuple):
     joined: Scope = ()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Plan:
     """Factors are numbered: first those given, then one for each step. `left` make the final product over `kept`."""
 
@@ -97,18 +100,20 @@ def make_plan(
     maximised: Sequence[str] = (),
     order: Sequence[str] = (),
     passes: int = 1,
-    joins: bool = False,
+    is_shown: bool = True,
 ) -> Plan:
     """Sums out every variable of `sizes` that is neither kept nor maximised, then maximises.
 
     Within each of the two phases, the variables in `order` go first, and the others follow in a good order.
     Each variable must be in some scope. New scopes list their variables in the order of `sizes`.
     The more `passes` will be made over each product, the longer a good order is worth searching for.
-    A plan that nobody reads `joins` a small sum to the next, as a call costs more than a few hundred cells do.
+    A plan that is not shown joins a small sum to the next, as a call costs more than a few hundred cells do.
     """
     later = {*kept, *maximised}
     summed = [name for name in sizes if name not in later]
-    if joins and summed and not maximised and (cells := prod(sizes.values())) <= _JOINED_CELLS:
+    # The executor drops a variable of one state from every table, so it cannot be read from a joined product.
+    joins = not is_shown and 1 not in sizes.values()
+    if joins and summed and not maximised and (cells := prod(sizes.values())) <= _UNPLANNED_CELLS:
         only = Elimination(summed[0], False, range(len(scopes)), tuple(kept), cells, tuple(summed[1:]))
         return Plan(sizes, [*scopes, only.scope], [only], [len(scopes)], only.scope)
     neighbours = ordering.neighbours_of(scopes, sizes)
@@ -118,7 +123,7 @@ def make_plan(
             removals += _feasible(ordering.as_given(neighbours, sizes, first))
             names = [name for name in names if name in neighbours]
         if names:
-            found = ordering.good_order(neighbours, sizes, names, passes)
+            found = ordering.good_order(neighbours, sizes, names, passes, is_shown)
             removals += _feasible(found)
             neighbours = found.left
     return _following(removals, len(summed), scopes, sizes, tuple(kept), _JOINED_CELLS if joins else 0)
@@ -147,18 +152,27 @@ def _following(
 ) -> Plan:
     """Bucket elimination: a factor waits for the first of its variables to be eliminated."""
     last = len(removals)
-    turns = {removal[0]: position for position, removal in enumerate(removals)}
-    turn = (dict.fromkeys(kept, last) | turns).__getitem__
-    rank = {name: position for position, name in enumerate(sizes)}.__getitem__
+    turns = dict.fromkeys(kept, last)
+    for position, removal in enumerate(removals):
+        turns[removal[0]] = position
+    rank = dict(zip(sizes, count())).__getitem__
+
+    def first_turn(names: Iterable[str]) -> int:
+        first = last
+        for name in names:
+            if turns[name] < first:
+                first = turns[name]
+        return first
+
     buckets: list[list[int]] = [[] for _ in range(last + 1)]
     for number, scope in enumerate(given):
-        buckets[min(map(turn, scope)) if scope else last].append(number)
+        buckets[first_turn(scope)].append(number)
     scopes, steps = list(given), []
     # The variables that are joined to each step, and how many joint states they have.
     joined: list[Scope] = [()] * last
     states = [1] * last
     for position, (name, others, cells) in enumerate(removals):
-        later = min(map(turn, others)) if others else last
+        later = first_turn(others)
         if (
             later < sums
             and removals[later][2] * (more := states[later] * states[position] * sizes[name]) <= joined_cells

@@ -1,4 +1,4 @@
-"""Which tables a posterior needs."""
+"""Which tables an elimination needs."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from bayes_core.inference.elimination.node import Node
 from bayes_core.model.graph import Graph
 
 
-def connected(nodes: Mapping[str, Node], graph: Graph, name: str, observed: Mapping[str, int]) -> Collection[str]:
+def connected(graph: Graph, name: str, observed: Collection[str]) -> Collection[str]:
     """The nodes whose tables are joined to a variable once barren nodes are dropped and the evidence is put in.
 
     The product of the other tables is a constant, which normalising removes unless it is zero.
@@ -19,16 +19,33 @@ def connected(nodes: Mapping[str, Node], graph: Graph, name: str, observed: Mapp
     relevant = graph.ancestors([name, *observed])
     if not observed:
         return relevant
-    found, seen, waiting = set(), {name}, [name]
-    while waiting:
-        variable = waiting.pop()
-        for owner in (variable, *graph.children[variable]):
-            if owner in relevant and owner not in found:
-                found.add(owner)
-                for other in nodes[owner].scope:
-                    if other not in seen and other not in observed:
-                        seen.add(other)
-                        waiting.append(other)
+    found, waiting = {name}, [name]
+    for owner in waiting:
+        for parent in graph.parents[owner]:
+            if parent not in found and parent not in observed:
+                found.add(parent)
+                waiting.append(parent)
+        if owner not in observed:
+            for child in graph.children[owner]:
+                if child in relevant and child not in found:
+                    found.add(child)
+                    waiting.append(child)
+    return found
+
+
+def downstream(nodes: dict[str, Node], observed: Collection[str]) -> dict[str, None]:
+    """Barren nodes with at most one parent that is not observed, and only such nodes below them; children first.
+
+    The marginal of each is its parent's times its table, with no elimination.
+    """
+    found: dict[str, None] = {}
+    needed: set[str] = set()
+    for name, node in reversed(nodes.items()):
+        parents = node.parents
+        if name in needed or name in observed or (len(parents) > 1 and len(set(parents).difference(observed)) > 1):
+            needed.update(parents)
+        else:
+            found[name] = None
     return found
 
 
@@ -44,9 +61,9 @@ def constraints(nodes: Mapping[str, Node], observed: Mapping[str, int], used: Co
         if node.name in factors:
             continue
         factor = node.factor.at(observed)
-        if np.count_nonzero(factor.table) < factor.table.size:
+        if node.has_zeros and (factor is node.factor or np.count_nonzero(factor.table) < factor.table.size):
             factors[node.name] = factor
-            waiting += [parent for parent in node.parents if parent not in observed]
+            waiting += factor.scope
         elif node.name not in observed:
             factors[node.name] = factor.at(dict.fromkeys(node.parents, 0))
     return factors

@@ -42,6 +42,7 @@ from bayes_core.inference.elimination.derivation.sum_product import is_small, wa
 from bayes_core.inference.elimination.derivation.symbolic import in_symbols
 from bayes_core.inference.elimination.derivation.tables import ModelTables
 from bayes_core.inference.elimination.executor import execute
+from bayes_core.inference.elimination.factor import Factor
 from bayes_core.inference.elimination.planner import make_plan
 from bayes_core.model.questions import MostProbable, Terms
 from bayes_core.numerics import reals
@@ -142,7 +143,8 @@ def _from_the_table(
     scope, table = worked.values
     sizes = dict(zip(scope, table.shape, strict=True))
     cells = table if all(isinstance(cell, Fraction) for cell in table.flat) else table.astype(float)
-    rows = list(islice(execute(make_plan([scope], sizes, maximised=scope), [cells]).likeliest(), _MOST_TIES + 1))
+    run = execute(make_plan([scope], sizes, maximised=scope), [Factor(scope, cells)])
+    rows = list(islice(run.likeliest(), _MOST_TIES + 1))
     return NetworkDerivation(query_context, worked.steps), _likeliest(
         query_context, rows, cell_at(worked.values, rows[0])
     )

@@ -89,9 +89,10 @@ class Product:
 
 def run_of(plan: Plan, parts: Sequence[LabelledFactor]) -> Run:
     tables = [part.table for part in parts if part.table is not None]
+    factors = list(map(Factor, plan.scopes, tables))
     if any(isinstance(part.source, Potential | CliqueFactor) for part in parts):
-        return execute(plan, tables, in_logs=not has_short_fractions(plan, tables))
-    return execute(plan, tables, in_logs=any(part.is_likelihood for part in parts))
+        return execute(plan, factors, in_logs=not has_short_fractions(plan, tables))
+    return execute(plan, factors, in_logs=any(part.is_likelihood for part in parts))
 
 
 def relevant_to(tables: ModelTables, joint: JointQuery) -> Scope:
