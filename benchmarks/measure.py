@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,13 +25,22 @@ class Cost(NamedTuple):
 
 
 def compile_sources() -> None:
-    """pip compiles what it installs, as it did for the peers, but not an editable checkout."""
+    """No installer compiles an editable checkout."""
+    _compile_libraries(sys.executable)
     for folder in (*bayes_core.__path__, *mkdocs_bayes.__path__):
         compileall.compile_dir(folder, quiet=1)
 
 
+@cache
+def _compile_libraries(interpreter: str) -> None:
+    """pip does this as it installs, and uv does not. With PYTHONDONTWRITEBYTECODE, each run would do it again."""
+    code = "import compileall, site\nfor each in site.getsitepackages(): compileall.compile_dir(each, quiet=2)"
+    subprocess.run([interpreter, "-W", "ignore", "-c", code], check=True)
+
+
 def python(folder: Path, *arguments: str, interpreter: str = sys.executable) -> Cost:
     """CPU time and peak memory of a new interpreter, its children included."""
+    _compile_libraries(interpreter)
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen([interpreter, *arguments], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
