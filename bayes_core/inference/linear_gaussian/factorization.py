@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,9 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bayes_core import limits
 from bayes_core.distributions.univariate import Floats
-from bayes_core.errors import LimitError
+from bayes_core.inference.linear_gaussian.ordering import Front, MinimumDegreeOrder
 
 Indices = NDArray[np.intp]
 # A row's weight, and its cell in each column, as places in the stores of weights and of cells. Cell 0 holds zero.
@@ -119,60 +118,32 @@ class SparseQR:
 
     def __init__(self, rows: Sequence[SparseRow], size: int, cells: int, weights: int) -> None:
         self._size, self._cells, self._weights = size, cells, weights
+        order = MinimumDegreeOrder([row for _, row in rows], size)
+        self.work = order.work
         self._fronts: list[_Fronts] = []
-        self.work = 0
-        pending, left = list(rows), set(range(size))
-        while left:
-            pending = self._round(pending, left)
+        groups = {place: [row] for place, row in enumerate(rows)}
+        for fronts in order.rounds:
+            alike = defaultdict(list)
+            for front in fronts:
+                alike[len(front.columns), front.height].append(front)
+            for each in alike.values():
+                self._record(each, groups)
 
-    def _round(self, rows: list[SparseRow], left: set[int]) -> list[SparseRow]:
-        """Eliminates unknowns that have few neighbours and share no row, or all of them once the rest is dense."""
-        holding: dict[int, list[int]] = {column: [] for column in (*left, self._size)}
-        for place, (_, cells) in enumerate(rows):
-            for column in cells:
-                holding[column].append(place)
-        near = {column: {column, self._size} for column in left}
-        # The rows that one front leaves often have the same columns.
-        for tied in {tuple(cells) for _, cells in rows}:
-            for column in left.intersection(tied):
-                near[column].update(tied)
-        fewest = min(map(len, near.values()))
-        # Rows in excess of the unknowns go only when a front is reduced, and later fronts are hardly narrower.
-        self._require_affordable(max(len(rows) - len(left), 0) * fewest * (fewest // 2))
-        if 2 * fewest > len(left):
-            everything = [*sorted(left), self._size]
-            left.clear()
-            return list(self._planned([(everything, rows)], len(everything) - 1, is_last=True))
-        blocked, used = set[int](), set[int]()
-        alike = defaultdict(list)
-        for column in sorted(left, key=lambda column: len(near[column])):
-            if column not in blocked and len(near[column]) <= fewest + fewest // 2:
-                blocked |= near[column]
-                used.update(holding[column])
-                left.remove(column)
-                columns = [column, *sorted(near[column] - {column})]
-                alike[len(columns), len(holding[column])].append((columns, [rows[k] for k in holding[column]]))
-        kept = [row for place, row in enumerate(rows) if place not in used]
-        return [*kept, *(row for fronts in alike.values() for row in self._planned(fronts, 1, is_last=False))]
-
-    def _require_affordable(self, work_ahead: int) -> None:
-        if self.work + work_ahead > limits.NORMAL_WORK:
-            raise LimitError("gaussian.too_dense", count=f"{self._size:,}")
-
-    def _planned(
-        self, fronts: Sequence[tuple[list[int], list[SparseRow]]], pivots: int, *, is_last: bool
-    ) -> Iterator[SparseRow]:
-        """Records the fronts, and gives the rows that they leave."""
-        width, height = len(fronts[0][0]), len(fronts[0][1])
-        is_reduced = is_last or height > width - pivots
-        self.work += len(fronts) * height * width * (width // 2 if is_reduced else 1)
-        self._require_affordable(0)
-        cells = [[[row.get(column, 0) for column in columns] for _, row in rows] for columns, rows in fronts]
-        weights = [[weight for weight, _ in rows] for _, rows in fronts]
+    def _record(self, fronts: Sequence[Front], groups: dict[int, list[SparseRow]]) -> None:
+        """Fronts of one shape. The rows that they leave are added to the `groups`."""
+        cells, weights = [], []
+        for front in fronts:
+            rows = [row for group, start, stop in front.sources for row in groups[group][start:stop]]
+            cells.append([[row.get(column, 0) for column in front.columns] for _, row in rows])
+            weights.append([weight for weight, _ in rows])
+            for group, _, stop in front.sources:
+                if stop == len(groups[group]):
+                    del groups[group]
+        columns, pivots, _, height, is_reduced, _ = fronts[0]
         self._fronts.append(
             _Fronts(
-                np.array([columns for columns, _ in fronts]),
-                np.array(cells, dtype=np.intp).reshape(len(fronts), height, width),
+                np.array([front.columns for front in fronts]),
+                np.array(cells, dtype=np.intp).reshape(len(fronts), height, len(columns)),
                 np.array(weights, dtype=np.intp),
                 pivots,
                 is_reduced,
@@ -180,12 +151,13 @@ class SparseQR:
                 self._weights,
             )
         )
-        kept = width - pivots
-        for columns, _ in fronts:
+        kept = len(columns) - pivots
+        for front in fronts:
+            left = groups[front.group] = []
             for row in range(kept - 1 if is_reduced else height):
                 skipped = row if is_reduced else 0
                 places = range(self._cells + skipped, self._cells + kept)
-                yield self._weights, dict(zip(columns[pivots + skipped :], places, strict=True))
+                left.append((self._weights, dict(zip(front.columns[pivots + skipped :], places, strict=True))))
                 self._cells, self._weights = self._cells + kept, self._weights + 1
 
     @property

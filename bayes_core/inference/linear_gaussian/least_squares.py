@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -43,18 +44,19 @@ def _stacked(equations: Sequence[LinearEquation]) -> tuple[Indices, Floats, Floa
     return np.concatenate(columns), np.concatenate(multiples), np.concatenate(variances)
 
 
-def _compressed(columns: Indices, multiples: Floats) -> Iterator[tuple[list[int], list[float]]]:
+def _compressed(columns: Indices, multiples: Floats) -> Iterator[tuple[Indices, Floats]]:
     """Rows with the same sums of squares. Those in the same unknowns come down to a triangle, however many they are."""
     varying = columns[:, (columns != columns[0]).any(axis=0)]
     order = np.lexsort(varying.T) if varying.size else np.arange(len(columns))
-    starts = np.flatnonzero((np.diff(varying[order], axis=0) != 0).any(axis=1)) + 1
-    for rows in np.split(order, starts):
-        block = multiples[rows]
-        if len(block) > 1:
-            block = np.asarray(np.linalg.qr(block, mode="r"))
-            block[np.abs(block) < _ROUNDING * np.hypot.reduce(block, axis=0)] = 0
-        own = columns[rows[0]].tolist()
-        yield from ((own, row) for row in block.tolist())
+    starts = np.flatnonzero(np.append(True, (np.diff(varying[order], axis=0) != 0).any(axis=1)))
+    heights = np.diff(starts, append=len(order))
+    for height in np.unique(heights).tolist():
+        rows = order[starts[heights == height, None] + np.arange(height)]
+        blocks = multiples[rows]
+        if height > 1:
+            blocks = np.asarray(np.linalg.qr(blocks, mode="r"))
+            blocks[np.abs(blocks) < _ROUNDING * np.hypot.reduce(blocks, axis=1, keepdims=True)] = 0
+        yield columns[rows[:, 0]].repeat(blocks.shape[1], axis=0), blocks.reshape(-1, columns.shape[1])
 
 
 class LeastSquares:
@@ -66,27 +68,34 @@ class LeastSquares:
         self.spreads = list(dict.fromkeys(spread for spread, _ in alike))
         self._factors = list(dict.fromkeys(factor for _, factors in alike for factor in factors))
         self._counts, self._log_variances = np.zeros(len(self.spreads)), 0.0
-        rows: list[SparseRow] = []
-        # Each cell is a sum of multiples of the factors.
-        cells = [[0.0] * len(self._factors)]
+        weights: list[int] = []
+        # The row, the column, the factor and the multiple of each term that is not 0.
+        terms = []
         for (spread, factors), equations in alike.items():
             columns, multiples, variances = _stacked(equations)
-            weight, places = self.spreads.index(spread), [self._factors.index(each) for each in factors]
+            weight, places = self.spreads.index(spread), np.array([self._factors.index(each) for each in factors])
             self._counts[weight] += len(variances)
             self._log_variances += float(np.log(variances).sum())
             multiples /= np.sqrt(variances)[:, None]
-            for own, values in _compressed(columns, multiples):
-                row: dict[int, int] = {}
-                for column, place, value in zip(own, places, values, strict=True):
-                    if value:
-                        cell = row.setdefault(self.size if column == CONSTANT else column, len(cells))
-                        cells += [[0.0] * len(self._factors)] * (cell == len(cells))
-                        cells[cell][place] += value
-                rows.append((weight, row))
-        self._rows, self._cells = rows, np.array(cells)
-        self._qr = SparseQR(rows, self.size, len(cells), len(self.spreads))
+            for own, values in _compressed(np.where(columns == CONSTANT, self.size, columns), multiples):
+                row, term = np.nonzero(values)
+                terms.append((row + len(weights), own[row, term], places[term], values[row, term]))
+                weights += [weight] * len(own)
+        self._cells, self._rows = self._sparse(weights, *map(np.concatenate, zip(*terms, strict=True)))
+        self._qr = SparseQR(self._rows, self.size, len(self._cells), len(self.spreads))
         if system.flat:
             self._require_identified()
+
+    def _sparse(
+        self, weights: Sequence[int], rows: Indices, columns: Indices, factors: Indices, multiples: Floats
+    ) -> tuple[Floats, list[SparseRow]]:
+        """Each cell as a sum of multiples of the factors, and the rows that name the cells."""
+        places, of_terms = np.unique(rows * (self.size + 1) + columns, return_inverse=True)
+        cells = np.zeros((len(places) + 1, len(self._factors)))
+        np.add.at(cells, (of_terms + 1, factors), multiples)
+        rows, columns = np.divmod(places, self.size + 1)
+        named, widths = zip(columns.tolist(), count(1)), np.bincount(rows, minlength=len(weights)).tolist()
+        return cells, [(weight, dict(islice(named, width))) for weight, width in zip(weights, widths, strict=True)]
 
     @property
     def remainder(self) -> ConditionedModel:
