@@ -113,7 +113,7 @@ def test_the_quadrature_gives_way_on_many_rows(tmp_path, monkeypatch):
         (COUNTS + "quantile(b | y, 0.9999999)", "too far out"),
         (
             "method: importance; m ~ Flat(); s in (0, ∞); P(s) ∝ 1/s; y ~ Normal(m, s); y = 1, 2, 4; Var(s | y)",
-            "Pareto k",
+            "variance of . does not exist",
         ),
         (GROUPS + "τ ~ Normal(0, 1); E(m | y)", "must be positive"),
         (

@@ -58,6 +58,12 @@ class CheckedModel:
         values = (datum.value for datum in self.model.conditioned.model.data.values())
         return zlib.crc32(b"".join(each.floats.tobytes() if isinstance(each, Series) else b"" for each in values))
 
+    @np.errstate(all="ignore")
+    def without_variance(self) -> str | None:
+        """The first unknown whose tail is too heavy for a variance."""
+        log_squares = zip(self.model.names, 2 * np.log(np.abs(self.tails.values.T)), strict=True)
+        return next((name for name, each in log_squares if self.tails.divergence(each)), None)
+
 
 def count_unknowns(conditioned: ConditionedModel) -> int:
     return sum(len(members_of(conditioned.model, name)) or 1 for name in conditioned.unknowns)

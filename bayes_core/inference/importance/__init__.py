@@ -1,4 +1,4 @@
-"""Importance sampling on Sobol points, from a Student t that is fitted to the posterior."""
+"""Importance sampling on lattice points, from a Student t that is fitted to the posterior."""
 
 from __future__ import annotations
 
@@ -14,10 +14,12 @@ def plan(conditioned: ConditionedModel, context: Context) -> Posterior | Decline
         return Declined(Message("draws.too_many_for_importance", count=f"{count:,}", limit=limits.IMPORTANCE_UNKNOWNS))
     if isinstance(checked := checked_model(conditioned, context), Declined):
         return checked
-    # SciPy's Sobol points take about a second to import.
+    # A model that is declined above need not load SciPy.
     from bayes_core.inference.importance.sampler import sample
 
     assert checked.mode is not None
     if isinstance(found := sample(checked, checked.mode), Declined):
-        return found
+        # NUTS may answer what the weights cannot, but no method gives a moment that does not exist.
+        name = checked.without_variance()
+        return Declined(Message("draws.without_variance", reason=found.reason, name=name)) if name else found
     return DrawsPosterior(checked, found.draws, (found.step,), is_centred=False, total=found.total)

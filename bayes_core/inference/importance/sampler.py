@@ -1,4 +1,4 @@
-"""Fits the proposal by moment matching, and then weighs independent scrambles of a Sobol sequence."""
+"""Fits the proposal by moment matching, and then weighs independent shifts of a lattice."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
-from scipy.stats import qmc
 
 from bayes_core.distributions.finite import log_total
-from bayes_core.distributions.special import Floats
 from bayes_core.inference.draws.checks import CheckedModel, log
 from bayes_core.inference.draws.weights import HIGHEST_PARETO_K, WeightedDraws, pareto_k
+from bayes_core.inference.importance.lattice import lattice_points, shifted
 from bayes_core.inference.importance.proposal import StudentProposal, aligned
 from bayes_core.inference.importance.steps import FEWEST_WEIGHTED, ImportanceRun
 from bayes_core.inference.joint_density.density import LogDensity
@@ -24,7 +23,6 @@ from bayes_core.numerics.rounding import Real, from_log
 
 # An error from 16 batches is itself good to about a fifth.
 _BATCHES = 16
-_BITS = 30
 _DEGREES_OF_FREEDOM = (8, 3)
 _MOST_ROUNDS = 8
 # With this share of effective draws, another round would gain little.
@@ -42,15 +40,6 @@ class ImportanceSample:
     draws: WeightedDraws
     total: Real
     step: ImportanceRun
-
-
-def _sequence(size: int, *seeds: int) -> qmc.Sobol:
-    return qmc.Sobol(size + 1, bits=_BITS, rng=np.random.default_rng(seeds))
-
-
-def _take(sequence: qmc.Sobol, count: int) -> Floats:
-    """The middle of each point's cell, since a level of 0 has no finite quantile."""
-    return np.asarray(sequence.random(count) + 0.5 / 2**_BITS)
 
 
 @np.errstate(all="ignore")
@@ -76,9 +65,9 @@ def _adapted(proposal: StudentProposal, density: LogDensity, seed: int) -> tuple
     """The proposal whose weights were the most even, and the rounds that led to it."""
     size = len(proposal.centre)
     count = 2 ** int(np.clip(math.log2(_CHEAP_WORK / density.cost / 8), 8, math.log2(512 * size)))
-    tried = []
+    lattice, tried = lattice_points(0, count, size + 1), []
     for number in range(_MOST_ROUNDS + 1):
-        points, log_weights = proposal.weighed(density, _take(_sequence(size, seed, _BATCHES + number), count))
+        points, log_weights = proposal.weighed(density, shifted(lattice, seed, _BATCHES + number))
         if np.isneginf(log_weights).all():
             break
         tried.append((1 / (softmax(log_weights) ** 2).sum() / len(points), proposal, number))
@@ -92,11 +81,13 @@ def _drawn(
     checked: CheckedModel, density: LogDensity, proposal: StudentProposal, rounds: int
 ) -> ImportanceSample | Declined:
     model, size = checked.model, len(proposal.centre)
-    sequences = [_sequence(size, checked.seed, batch) for batch in range(_BATCHES)]
     points, log_weights = np.empty((_BATCHES, 0, size)), np.empty((_BATCHES, 0))
     more = 2 ** int(np.clip(math.log2(_CHEAP_WORK / density.cost), math.log2(_FEWEST_POINTS), 15))
     while True:
-        levels = np.stack([_take(each, more // _BATCHES // 2) for each in sequences])
+        # Each point of the lattice serves twice, with its mirror image.
+        taken = points.shape[1] // 2
+        lattice = lattice_points(taken, taken + more // _BATCHES // 2, size + 1)
+        levels = np.stack([shifted(lattice, checked.seed, batch) for batch in range(_BATCHES)])
         new_points, new_weights = proposal.weighed(density, levels)
         points, log_weights = np.hstack([points, new_points]), np.hstack([log_weights, new_weights])
         more = log_weights.size
