@@ -40,6 +40,12 @@ Value = Fraction | float | NDArray[np.float64]
 # A Series is read through indices that count from 1. An array of indices gives an array.
 Scope = Mapping[str, Value | State | Series]
 
+
+class DiscreteScope(dict[str, Value | State | Series]):
+    """Its arrays hold typed decimals or listed values, and not the points of a continuum."""
+
+
+_ROUNDING, _MOST_ROUNDING = 1e-12, 1e-9
 _MOST_BITS = math.ceil(limits.NUMBER_DIGITS * math.log2(10))
 _OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -112,7 +118,8 @@ def _value(node: Expr, scope: Scope) -> Value:
         case Compare(operands, signs):
             values = [_value(operand, scope) for operand in operands]
             pairs = zip(signs, values, values[1:], strict=False)
-            return _indicator(reduce(operator.and_, (_OPERATIONS[s](*_alike(a, b, node)) for s, a, b in pairs)))
+            truths = (_compared(sign, *_alike(a, b, node), scope) for sign, a, b in pairs)
+            return _indicator(reduce(operator.and_, truths))
         case Is(variable, states):
             found = _look_up(variable, scope)
             if isinstance(found, State):
@@ -177,6 +184,15 @@ def _alike(left: Value, right: Value, node: Expr) -> tuple[Any, Any]:
     if isinstance(left, Fraction) and isinstance(right, Fraction):
         return left, right
     return _float(left, node), _float(right, node)
+
+
+def _compared(sign: str, left: Any, right: Any, scope: Scope) -> Any:
+    """Where a tie has probability, rounding must not break it: 0.1 + 0.2 is 0.3, and log(125)/log(5) is 3."""
+    is_scalar = isinstance(left, float) and isinstance(right, float)
+    if is_scalar or (isinstance(scope, DiscreteScope) and not isinstance(left, Fraction)):
+        is_tie = abs(left - right) < np.minimum(abs(right) * _ROUNDING, _MOST_ROUNDING)
+        left = np.where(is_tie, right, left)[()]
+    return _OPERATIONS[sign](left, right)
 
 
 def _arithmetic(sign: str, left: Value, right: Value, node: Expr) -> Any:

@@ -38,6 +38,8 @@ class Name(Expr):
 
     name: str
     written: str = field(default="", compare=False)
+    # Tells (XY)^2 from XY^2, where XY is a product.
+    is_bracketed: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

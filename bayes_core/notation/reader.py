@@ -75,7 +75,8 @@ class Problem:
             if options or len(found) != 1 or not isinstance(found[0], QuestionLine):
                 raise NotationError("notation.not_one_question", text=text)
         line = Aliases.of(self.statements).settled(found[0])
-        return QuestionReader(self.model, self.names).read(EventNames.of([*self.statements, line]).settled(line))
+        line = EventNames.of([*self.statements, line]).settled(line)
+        return QuestionReader(self.model, self.names, asked=(*self.asked, line)).read(line)
 
     def frame(self, positions: Sequence[int]) -> Problem:
         """The problem with each control at one of its values. Checks hold for the typed values only."""
@@ -198,7 +199,7 @@ def _network_file(path: Path, shown: str, place: Place) -> list[Statement]:
 
 
 def _read_questions(asked: Sequence[QuestionLine], model: Model, names: Vocabulary) -> tuple[Question, ...]:
-    reader = QuestionReader(model, names)
+    reader = QuestionReader(model, names, asked=asked)
     errors: list[BayesError] = []
     questions = []
     for line in asked:

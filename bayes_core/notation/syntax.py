@@ -191,6 +191,13 @@ class Assignment(Statement):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class MemberDatum(Assignment):
+    """One value of a list of data that is shorter than its plate. `mean(X)` is still about that list, `whole`."""
+
+    whole: Assignment
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class SummaryLine(Statement):
     """`mean(y) = 5.7`, and likewise count, sum, sd and var."""
 

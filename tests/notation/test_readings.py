@@ -107,10 +107,6 @@ def test_a_name_with_data_means_its_data(text, wanted):
     assert value(text) == pytest.approx(wanted)
 
 
-def test_the_opposite_of_a_false_datum_is_refused():
-    assert "B=false" in refusal(AB + "B = false\nP(A | ¬B)").hint
-
-
 @pytest.mark.parametrize(
     "text",
     [

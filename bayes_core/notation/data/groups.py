@@ -21,6 +21,7 @@ from bayes_core.model.spelling import spell
 from bayes_core.notation.data import row_filter
 from bayes_core.notation.data.columns import FileColumn
 from bayes_core.notation.data.data_syntax import Loaded, declared_in, plain_assignments
+from bayes_core.notation.models.list_formulas import formulas_of, lists_in, may_hold_by_row
 from bayes_core.notation.parsing.member_ranges import MemberRange
 from bayes_core.notation.resolving import values
 from bayes_core.notation.resolving.resolve import Resolver
@@ -53,11 +54,24 @@ def with_groups(statements: Sequence[Statement], names: Vocabulary) -> list[Stat
     for base, by in groups.items():
         if lists := [name for name in dict.fromkeys(by) if isinstance(names.constants.get(name), Series)]:
             statements = _with_plate(base, lists, statements, names)
+    _pass_on_levels(statements, names)
     columns = {name for name in indexing if isinstance(names.constants.get(name), Series)}
     for line in typed if names.typed.levels else ():
         if not (isinstance(line, LawLine | Assignment | DomainLine) and target_name(line) in names.typed.levels):
             _refuse_computed_members(line, names.typed.levels, columns)
     return [with_members(each, names.typed.levels) for each in statements]
+
+
+def _pass_on_levels(statements: Sequence[Statement], names: Vocabulary) -> None:
+    """`r = 2 * a` has a member for each of a's, and calls them by the same labels."""
+    levels, pending = names.typed.levels, [each for each in statements if may_hold_by_row(each, names)]
+    while ready := [(line, base) for line in pending for base in lists_in(formulas_of(line), levels, names)]:
+        for line, base in ready:
+            if levels.setdefault(target_name(line), levels[base]) != levels[base]:
+                raise ModelError(
+                    "model.lengths_differ", names=[own for each, own in ready if each is line], place=line.place
+                )
+        pending = [each for each in pending if target_name(each) not in levels]
 
 
 def _refuse_computed_members(line: Statement, levels: Mapping[str, tuple[str, ...]], columns: Collection[str]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -13,7 +13,7 @@ from bayes_core.messages import Message
 from bayes_core.model.expressions import Call, Expr, Index, Name, names_in
 from bayes_core.model.laws import expressions_of
 from bayes_core.model.model import YES_NO, Datum, Integers, Kernel, Law, Model, Rivals, Variable
-from bayes_core.model.names import family_name, family_of, member_name
+from bayes_core.model.names import family_of, member_name
 from bayes_core.model.order import topological_order
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
@@ -54,6 +54,7 @@ from bayes_core.notation.syntax import (
     KernelLine,
     LabelLine,
     LawLine,
+    MemberDatum,
     NamesLine,
     Statement,
     TableLine,
@@ -162,13 +163,15 @@ class _Builder:
             (each for each in self.lines(Assignment) if not each.loops), target_name, "notation.value_of"
         )
         many = {target.name for each in self.statements for target in each.declares() if isinstance(target, Index)}
-        maybe_data = {name for name in assignments if name in names.domains or family_name(name) in many}
+        maybe_data = {name for name in assignments if name in names.domains or _is_member(name, many)}
         values.define_constants({name: line for name, line in assignments.items() if name not in maybe_data}, names)
         for name, line in assignments.items():
             with at(line.place):
                 if name in names.domains and (listed := values.listed_values(line, names)) is not None:
                     self.lists[name] = listed
                     names.lists[name] = partial(values.numbers, listed, names)
+                elif isinstance(line, MemberDatum):
+                    names.lists[target_name(line.whole)] = partial(values.numbers, line.whole.values, names)
 
     def _refuse_second_meanings(self, assigned: Mapping[str, Assignment]) -> None:
         """Beside a list or a vector x, the name x1 is taken."""
@@ -351,6 +354,10 @@ class _Builder:
             return ()
         with at(line.place):
             return self.names.variables_in(line.names)
+
+
+def _is_member(name: str, plates: Collection[str]) -> bool:
+    return any(family[0] in plates for depth in (1, 2, 3) if (family := family_of(name, depth)))
 
 
 def _line(place: Place) -> int:

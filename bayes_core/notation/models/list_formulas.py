@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -33,14 +33,14 @@ def row_by_row(statements: Sequence[Statement], names: Vocabulary, data: Mapping
         if is_plated and (span := line.loops[0].span) and span.start == 1:
             lengths.setdefault(names_in(*line.expressions())[0], len(span))
     taken = {name for each in lines for name in names_in(*each.expressions())}
-    pending = [at for at, line in enumerate(lines) if _may_hold_by_row(line, names)]
-    while ready := [at for at in pending if any(_lists_in(_formulas(lines[at]), lengths, names))]:
+    pending = [at for at, line in enumerate(lines) if may_hold_by_row(line, names)]
+    while ready := [at for at in pending if any(lists_in(formulas_of(lines[at]), lengths, names))]:
         targets = {names_in(*lines[at].expressions())[0] for at in ready}
-        for at in [at for at in ready if not targets & set(names_in(*_formulas(lines[at])))] or ready:
+        for at in [at for at in ready if not targets & set(names_in(*formulas_of(lines[at])))] or ready:
             line = lines[at]
             assert isinstance(line, LawLine | Assignment)
             name = target_name(line)
-            listed = list(dict.fromkeys([*_lists_in(_formulas(line), lengths, names), *[name] * (name in data)]))
+            listed = list(dict.fromkeys([*lists_in(formulas_of(line), lengths, names), *[name] * (name in data)]))
             if len({lengths[each] for each in listed}) > 1:
                 raise ModelError("model.lengths_differ", names=listed, place=line.place)
             length = lengths[name] = lengths[listed[0]]
@@ -61,7 +61,7 @@ def _family(line: LawLine) -> type[ParametricFamily] | None:
     return FAMILIES[name] if name else None
 
 
-def _may_hold_by_row(line: Statement, names: Vocabulary) -> bool:
+def may_hold_by_row(line: Statement, names: Vocabulary) -> bool:
     if line.loops or not (isinstance(line, LawLine | Assignment) and isinstance(line.target, Name)):
         return False
     if isinstance(line, LawLine):
@@ -69,7 +69,7 @@ def _may_hold_by_row(line: Statement, names: Vocabulary) -> bool:
     return len(line.values) == 1 and not names.knows(line.target.name)
 
 
-def _formulas(line: Statement) -> tuple[Expr, ...]:
+def formulas_of(line: Statement) -> tuple[Expr, ...]:
     return line.rivals if isinstance(line, LawLine) else line.values if isinstance(line, Assignment) else ()
 
 
@@ -80,12 +80,12 @@ def _takes_whole_lists(node: Expr, names: Vocabulary) -> bool:
     return isinstance(node, Apply) and not family_named(node.function) and not names.knows(node.function)
 
 
-def _lists_in(nodes: Sequence[Expr], lengths: Mapping[str, int], names: Vocabulary) -> Iterator[str]:
+def lists_in(nodes: Sequence[Expr], lengths: Collection[str], names: Vocabulary) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, Name) and node.name in lengths:
             yield node.name
         elif not _takes_whole_lists(node, names):
-            yield from _lists_in(_operands(node), lengths, names)
+            yield from lists_in(_operands(node), lengths, names)
 
 
 def _operands(node: Expr) -> tuple[Expr, ...]:

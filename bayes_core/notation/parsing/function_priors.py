@@ -84,6 +84,9 @@ def _taken_apart(node: Expr) -> tuple[Name | Index, Callable[[Expr], Expr], Expr
 def link_lines(
     subject: Expr, values: Sequence[Expr], place: Place, loops: tuple[Plate, ...], origin: Origin
 ) -> Iterator[Statement]:
+    match subject:
+        case Call("log", Binary("/", chance, Binary("-", Number(1), again))) if chance == again:
+            subject = Call("logit", chance)
     if not isinstance(subject, Call) or declared_name(subject.argument) is None or len(values) > 1:
         raise NotationError("notation.needs_name", text=spell(subject))
     variable, inverse, _ = _taken_apart(subject)

@@ -20,6 +20,7 @@ _FOLDED = str.maketrans(
     | dict.fromkeys("∣│", "|")
     | dict.fromkeys("×·⋅∗", "*")
     | dict.fromkeys("⟂⫫", "⊥")
+    | dict.fromkeys("∆▵", "△")
     | dict(zip("⟨⟩〈〉", "[][]", strict=True))
     | {"∼": "~", "〜": "~", "÷": "/", "⁄": "/", "￢": "¬", "、": ",", "∩": "∧", "∪": "∨", "⩽": "≤", "⩾": "≥"}
 )

@@ -114,6 +114,8 @@ class _Build(Transformer[Token, Any]):
         shape = items[0] + items[2]
         inside: tuple[Expr, ...] = items[1] or ()
         if shape == "()" and len(inside) == 1:
+            if isinstance(name := inside[0], Name):
+                return Name(name.name, name.written, is_bracketed=True)
             # Kept apart from a bare ¬, which would reach over a comparison.
             return Logic("and", inside) if isinstance(inside[0], Not) else inside[0]
         if shape not in ("()", "[]", "{}") and not (shape in INTERVAL_SHAPES and len(inside) == 2):
@@ -158,6 +160,13 @@ class _Build(Transformer[Token, Any]):
 
     def among(self, items: list[Expr]) -> Expr:
         return _negated_first(items[0], lambda first: Syntax("in", (first, items[1])))
+
+    def not_among(self, items: list[Expr]) -> Expr:
+        return Not(self.among(items))
+
+    def just_one(self, items: list[Expr]) -> Expr:
+        first, second = items
+        return Logic("or", (Logic("and", (first, Not(second))), Logic("and", (Not(first), second))))
 
     def either(self, items: list[Expr]) -> Expr:
         return Logic("or", (*_operands(items[0], "or"), items[1]))

@@ -72,6 +72,8 @@ class QuestionReader:
     names: Vocabulary
     # The names to which the question being read gives a value of its own.
     fixed: frozenset[str] = frozenset()
+    # The block's questions. Beside a B that means its data, ¬B has two readings.
+    asked: Sequence[QuestionLine] = ()
 
     def read(self, line: QuestionLine) -> q.Question:
         levels = self.model.levels
@@ -115,7 +117,7 @@ class QuestionReader:
 
     @property
     def _observed(self) -> ObservedValues:
-        return ObservedValues(self.names, self._datum, self.fixed)
+        return ObservedValues(self.names, self._datum, self.fixed, self.asked)
 
     def _datum(self, name: str) -> Expr | None:
         """The one observation of a variable, or of one member of a plate."""

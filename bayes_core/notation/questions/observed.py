@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from bayes_core.errors import NotationError
 from bayes_core.model.expressions import Binary, Call, Compare, Expr, Logic, Name, Negate, Not, Number, State, names_in
+from bayes_core.model.names import family_name
 from bayes_core.model.spelling import spell
 from bayes_core.notation.resolving.vocabulary import Vocabulary
+from bayes_core.notation.syntax import QuestionLine
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,12 +20,15 @@ class ObservedValues:
     names: Vocabulary
     datum: Callable[[str], Expr | None]
     fixed: Collection[str] = ()
+    asked: Sequence[QuestionLine] = ()
 
     def in_event(self, node: Expr) -> Expr:
         match node:
             case Name(name) if (value := self.datum(name)) is not None:
                 return Compare((node, _typed(value)), ("=",))
             case Not(Name(name) as variable) if self._is_false(variable):
+                if {name, family_name(name)}.isdisjoint(_bare_names(*(line.asked for line in self.asked))):
+                    return node
                 raise NotationError(
                     "readings.not_of_false", name=spell(variable), value=spell(self.datum(name) or node)
                 )
@@ -61,6 +66,18 @@ class ObservedValues:
         if not isinstance(node, Compare) or (states := self.names.states(node.operands[0])) is None:
             return False
         return spell(node.operands[-1]) in states.called
+
+
+def _bare_names(*nodes: Expr) -> Iterator[str]:
+    """The names that have neither ¬ nor a value beside them."""
+    for node in nodes:
+        match node:
+            case Name(name):
+                yield name
+            case Not(Name()) | Compare((Name(), _), ("=" | "!=",)):
+                continue
+            case _:
+                yield from _bare_names(*node.children())
 
 
 def _typed(value: Expr) -> Expr:

@@ -35,6 +35,8 @@ def read_repeated(
     if high - low >= limits.CHAIN_STEPS:
         raise LimitError("queries.many_questions", count=f"{high - low + 1:,}", limit=f"{limits.CHAIN_STEPS:,}")
 
+    names.used.update(each.name for each in walk(line.asked) if isinstance(each, Index))
+
     @cache
     def query_at(value: int) -> q.Query:
         # The index names a group as a typed number does: by its label, and not by its position.

@@ -28,9 +28,10 @@ from bayes_core.model.expressions import (
     names_in,
     number,
     substitute,
+    walk,
 )
 from bayes_core.model.groups import is_picked
-from bayes_core.model.model import Plate, States
+from bayes_core.model.model import Integers, Plate, States
 from bayes_core.model.names import family_of, member_name
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
@@ -44,13 +45,14 @@ from bayes_core.notation.resolving.functions import (
     AGGREGATES,
     COMBINATIONS,
     is_aggregate,
+    is_over_rows,
     of_unknowns,
     total,
     written_as,
 )
 from bayes_core.notation.resolving.known_lists import POSITION, KnownLists, as_number
 from bayes_core.notation.resolving.selection import ByCase, require_one_case, selected
-from bayes_core.notation.resolving.states import find_state, state_of
+from bayes_core.notation.resolving.states import find_state, listed_states, read_domain, state_of
 from bayes_core.notation.resolving.vocabulary import Definition, Vocabulary, within
 from bayes_core.notation.syntax import INTERVAL_SHAPES, Apply, Syntax
 
@@ -105,6 +107,12 @@ class Resolver:
         is_event = isinstance(base, Logic) or (states is not None and states.yes_no)
         return not self.names.knows(mark) or (is_event and mark not in self.names.constants)
 
+    def _is_pair(self, node: Expr) -> bool:
+        """`XY` for the product of two variables, with no brackets to hold the two together."""
+        if not (isinstance(node, Name) and len(node.name) == 2 and node.name.isupper()) or node.is_bracketed:
+            return False
+        return all(map(self.names.owner, node.name)) and not self._stands_for_something(node)
+
     def _states(self, node: Expr) -> States | None:
         return self.names.states(node)
 
@@ -121,6 +129,14 @@ class Resolver:
                 return self._name(node)
             case Index():
                 return self._index(node)
+            case Not(part) | Call("factorial", part) | Binary("/" | "^", _, Negate(part) | part) if self._is_pair(part):
+                raise NotationError(
+                    "spellings.half_of_pair", name=spell(part), first=spell(part)[0], second=spell(part)[1]
+                )
+            case Binary("^", Name(name) as base, exponent) if self._is_pair(base):
+                first, second = map(Name, name)
+                is_complement = exponent in (Name("c"), Name("C")) and self._is_complement(second, spell(exponent))
+                return self._resolved(Not(base) if is_complement else Binary("*", first, Binary("^", second, exponent)))
             case Binary("^", base, Name("c" | "C" as mark)) if self._is_complement(base, mark):
                 return self._opposite(self.condition(base))
             case Binary("^", Name("e"), exponent) if not self._stands_for_something(Name("e")):
@@ -265,6 +281,13 @@ class Resolver:
         match options:
             case Syntax("{}", (Syntax("..") as span,)):
                 return self._membership(subject, span)
+            case Syntax("{}", items) if Syntax("...") in items:
+                listed = read_domain(options, self.constant)
+                listed = listed_states(listed) if isinstance(listed, Integers) else listed
+                assert isinstance(listed, States)
+                require_few_parts(len(listed.states))
+                numbers = (Number(each.number, each.label) for each in listed.states if each.number is not None)
+                return self._membership(subject, Syntax("{}", tuple(numbers)))
             case Syntax("{}", items) if items:
                 tests = tuple(dict.fromkeys(self._equality(subject, item) for item in items))
                 if all(isinstance(test, Is) for test in tests):
@@ -306,10 +329,19 @@ class Resolver:
         # `count(y)` is the length of y, and `count(A, B)` is how many of the two hold.
         read = self.condition if node.function == "count" and len(node.arguments) > 1 else self._resolved
         for argument in with_ranges_listed(node, self.constant).children():
-            members = self._members(argument)
+            members = self._members(argument) or (self._by_member(argument) if is_over_rows(node) else [])
             items += map(read, members or (argument,))
             typed.append(argument if members else items[-1])
         return of_unknowns(node, typed, items)
+
+    def _by_member(self, formula: Expr) -> list[Expr]:
+        """`X > 2` for each member of a plate that has no data."""
+        nodes = list(walk(formula))
+        plates = {each.name: found for each in nodes if isinstance(each, Name) and (found := self._members(each))}
+        is_plain = not any(isinstance(each, Apply | Syntax) for each in nodes) and not plates.keys() & self.names.lists
+        if not is_plain or len({len(each) for each in plates.values()}) != 1:
+            return []
+        return [substitute(formula, dict(zip(plates, row, strict=True))) for row in zip(*plates.values(), strict=True)]
 
     def _members(self, node: Expr) -> list[Expr]:
         names, name = self.names, node.name if isinstance(node, Name) else ""

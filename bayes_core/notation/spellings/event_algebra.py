@@ -80,7 +80,7 @@ def events_and_names(
 
 def with_intersections(tokens: list[Lexeme], events: Collection[str], own: Collection[str]) -> list[Lexeme]:
     def is_event(text: str) -> bool:
-        return all(canonical(each) in events for each in _factors(text, own))
+        return all(canonical(each) in events or canonical(each.rstrip("'")) in events for each in _factors(text, own))
 
     written: list[Lexeme] = []
     for token in tokens:

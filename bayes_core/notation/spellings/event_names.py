@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import TypeVar
 
 from bayes_core.model.expressions import Compare, Expr, Logic, Name, Negate, Not, Number, names_in, rewrite
+from bayes_core.notation.data.data_syntax import DataLine
 from bayes_core.notation.parsing.statements import variable_in
 from bayes_core.notation.resolving.states import TRUTHS
 from bayes_core.notation.syntax import (
@@ -21,6 +22,7 @@ from bayes_core.notation.syntax import (
     FileNode,
     LabelLine,
     LawLine,
+    MemberDatum,
     NamesLine,
     Statement,
     Syntax,
@@ -68,6 +70,10 @@ class EventNames:
             for line in statements
             if isinstance(line, Assignment | LawLine) and _is_numeric(line)
         }
+        if any(isinstance(line, DataLine) for line in statements):
+            # These can only be columns, which are not read yet.
+            not_events |= mentioned - declared - with_law
+        not_events |= {names_in(line.whole.target)[0] for line in statements if isinstance(line, MemberDatum)}
         anywhere: dict[str, Expr] = {}
         for name in mentioned - declared - counts.keys():
             marked = _MARKED.fullmatch(unicodedata.normalize("NFD", name)) if not name.isalnum() or name > "z" else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from bayes_core.model.expressions import Binary, Expr, Index, Name, Number, names_in, number, walk
 from bayes_core.model.model import Plate
@@ -17,6 +18,7 @@ from bayes_core.notation.syntax import (
     DomainLine,
     KernelLine,
     LawLine,
+    MemberDatum,
     QuestionLine,
     Statement,
     TableLine,
@@ -69,8 +71,8 @@ def _by_member(line: Statement, drawn: Collection[str], members: Sequence[tuple[
     name, count = line.target.name, len(line.values)
     if count == 1 or all(at <= count for base, at in members if base == name):
         return [line]
-    values = enumerate(line.values, 1)
-    return [replace(line, target=Name(member_name(name, [at])), values=(value,)) for at, value in values]
+    datum = partial(MemberDatum, place=line.place, layer=line.layer, origin=line.origin, whole=line)
+    return [datum(target=Name(member_name(name, [at])), values=(value,)) for at, value in enumerate(line.values, 1)]
 
 
 def _picked(line: Statement) -> Iterator[str]:
@@ -145,8 +147,8 @@ def _plate(
     ends: Mapping[str, Expr] = {name: Apply("count", (Name(name),)) for name in lists}
     furthest = number(max([first, *(at for _, at in named)]))
     last: Expr = Apply("max", (*ends.values(), furthest)) if ends else furthest
-    last = next((ends[name] for name, _ in (target, *own) if name in ends), last)
-    return Plate(letter, number(first - offset), Binary("-", last, number(offset)) if offset else last)
+    last, ahead = next(((ends[name], max(by, 0)) for name, by in (target, *own) if name in ends), (last, offset))
+    return Plate(letter, number(first - offset), Binary("-", last, number(ahead)) if ahead else last)
 
 
 def _repeated(line: _Repeatable, plate: Plate, base: str) -> Statement:

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from bayes_core.distributions.univariate import Floats
-from bayes_core.errors import ModelError, at
+from bayes_core.errors import BayesError, ModelError, at
 from bayes_core.model.evaluation import evaluate, evaluate_scalar
 from bayes_core.model.expressions import Binary, Compare, Expr, Name, Number, names_in, substitute, walk
 from bayes_core.model.model import Integers, Interval, Model, States
 from bayes_core.model.unroll import require_few_parts
 from bayes_core.notation.files import Origin
 from bayes_core.notation.resolving.resolve import Resolver
-from bayes_core.notation.resolving.states import is_truth
+from bayes_core.notation.resolving.states import is_truth, read_domain
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import (
     Assignment,
@@ -95,6 +96,8 @@ def _normalising_constants(statements: Sequence[Statement]) -> Iterator[Assignme
         cells, first = [value for each in lines for value in each.values], lines[0]
         if len(cells) < 2 or len(unknown := names_in(*cells)) != 1 or len(name := unknown[0]) > 1:
             continue
+        if len(cells) < _listed_count(first.target, statements):
+            continue
         others = (each for each in statements if each not in lines and not isinstance(each, QuestionLine))
         is_linear = all(_is_linear(node) for each in cells for node in walk(each))
         if not is_linear or any(name in names_in(*each.expressions()) for each in others):
@@ -104,6 +107,18 @@ def _normalising_constants(statements: Sequence[Statement]) -> Iterator[Assignme
         if low != high:
             value = Number(Fraction(1 - low) / (high - low))
             yield Assignment(place=first.place, layer=first.layer, target=Name(name), values=(value,), origin=Origin())
+
+
+def _listed_count(variable: Expr, statements: Sequence[Statement]) -> int:
+    """The states that a line of plain numbers or words lists."""
+    for line in (each for each in reversed(statements) if isinstance(each, DomainLine) and each.target == variable):
+        with suppress(BayesError):
+            match read_domain(line.domain, lambda end: evaluate_scalar(end, {})):
+                case States(states):
+                    return len(states)
+                case Integers(low, high):
+                    return high - low + 1
+    return 0
 
 
 def _is_linear(node: Expr) -> bool:

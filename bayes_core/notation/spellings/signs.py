@@ -27,7 +27,7 @@ def typed_text(statements: Iterable[Statement | Row]) -> str:
 def signs_of(statements: Iterable[Statement], names: Vocabulary) -> EventSigns:
     text = typed_text(statements)
     complement = _complement(text, names)
-    if complement in ("c", "C") or "∩" in text or "∪" in text:
+    if complement in ("c", "C") or "∩" in text or "∪" in text or "△" in text:
         return EventSigns(are_sets=True, complement=complement or ("¬" if "¬" in text else "c"))
     return EventSigns(complement=complement or "¬")
 
@@ -43,6 +43,8 @@ def _complement(text: str, names: Vocabulary) -> Complement | None:
         name, marked = (canonical(unicodedata.normalize("NFC", each)) for each in (base, base + mark))
         if _is_event(name, names) and not names.knows(marked):
             return "'" if mark in "'′’" else "bar"
+    if re.search(r"\)['′’]", text):
+        return "'"
     return "~" if any(_is_event(canonical(name), names) for name in _AFTER_TILDE.findall(text)) else None
 
 

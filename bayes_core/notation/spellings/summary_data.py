@@ -51,16 +51,29 @@ def with_summaries_as_data(statements: Sequence[Statement], names: Vocabulary) -
                 raise NotationError("spellings.summary_without_law", name=name)
             if Name(name) in assigned:
                 raise NotationError("spellings.summary_and_data", name=name)
-            if not ("count" in own or laws[name].loops or Name("n") in assigned):
-                raise NotationError("spellings.summary_without_count", name=name)
-            typed = {"count": laws[name].loops[0].high if laws[name].loops else Name("n")}
-            typed |= {statistic: line.value for statistic, line in own.items()}
-            numbers = {statistic: _number(value, assigned, names) for statistic, value in typed.items()}
+            numbers = {statistic: _number(line.value, assigned, names) for statistic, line in own.items()}
+            numbers = {"count": _count(name, laws[name], numbers.get("count"), assigned, names)} | numbers
             rest = [each for each in rest if each is not laws[name]]
             for line in rest:
                 _refuse_members(line, name, {"count", "sum", "mean", *own})
             rest += _as_data(name, laws[name], numbers, first, names)
     return rest
+
+
+def _count(
+    name: str, law: LawLine, stated: Number | None, assigned: Mapping[Expr, Assignment], names: Vocabulary
+) -> Number:
+    """From `count(y)`, from the plates, or from an n that is not the law's own, as that of Bin(n, θ) is."""
+    ends = [end for loop in law.loops for end in (loop.low, loop.high)]
+    if ends and (stated is None or all(Name(each) in assigned for each in names_in(*ends))):
+        sizes = [_number(Binary("-", loop.high, loop.low), assigned, names).value + 1 for loop in law.loops]
+        size = Fraction(math.prod(max(each, Fraction(0)) for each in sizes))
+        if stated and stated.value != size:
+            raise ModelError("model.member_count", name=name, size=size, found=stated.value)
+        return stated or Number(size)
+    if not (stated or (Name("n") in assigned and "n" not in names_in(*law.rivals))):
+        raise NotationError("spellings.summary_without_count", name=name)
+    return stated or _number(Name("n"), assigned, names)
 
 
 def _refuse_members(line: Statement, name: str, known: Collection[str]) -> None:

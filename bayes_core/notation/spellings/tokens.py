@@ -14,8 +14,8 @@ _TOKEN = re.compile(
     |(?P<open>[(\[{])|(?P<close>[)\]}])|(?P<other>\S)""",
     re.VERBOSE,
 )
-_SEPARATORS = frozenset((",", "|", "and", "or", "∧", "∨", "for", "~", "≈", "~=", "∝", "propto"))
-_COMPARISONS = frozenset(("=", "==", "!=", "≠", "<", ">", "<=", ">=", "≤", "≥", "in", "∈"))
+_SEPARATORS = frozenset((",", "|", "and", "or", "∧", "∨", "△", "for", "~", "≈", "~=", "∝", "propto"))
+_COMPARISONS = frozenset(("=", "==", "!=", "≠", "<", ">", "<=", ">=", "≤", "≥", "in", "∈", "∉"))
 PROBABILITY_LETTERS = ("P", "p", "Pr", "f", "π")
 _OF_EVENTS = (*PROBABILITY_LETTERS, "do", "BF", "odds", "MPE")
 
