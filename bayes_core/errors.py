@@ -5,8 +5,9 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Self
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.messages import Message
@@ -14,8 +15,7 @@ from bayes_core.messages import Message
 _LONGEST_QUOTE = 160
 
 
-@dataclass(frozen=True, slots=True)
-class Place:
+class Place(Struct, frozen=True):
     """A line of a file, with the text that stands there."""
 
     file: str

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal, get_args
+
+from msgspec import Struct
 
 Part = Literal["graph", "tables", "steps", "answer", "plot", "source", "exercise", "tree"]
 Method = Literal[
@@ -27,16 +28,14 @@ NUMBERS: tuple[Numbers, ...] = get_args(Numbers)
 USUAL_PARTS: tuple[Part, ...] = ("graph", "tables", "steps", "answer", "plot")
 
 
-@dataclass(frozen=True, slots=True)
-class EventSigns:
+class EventSigns(Struct, frozen=True):
     """How the author writes events. Sets are joined by ∩ and ∪."""
 
     are_sets: bool = False
     complement: Complement = "¬"
 
 
-@dataclass(frozen=True, slots=True)
-class AuthorStyle:
+class AuthorStyle(Struct, frozen=True):
     """How the author writes numbers, and which letters stand before a bracket, if any.
 
     `truths` has the words for true and for false, by a variable's name without its indices.
@@ -50,8 +49,7 @@ class AuthorStyle:
     truths: tuple[tuple[str, tuple[str, str]], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Options:
+class Options(Struct, frozen=True):
     title: tuple[str, ...] = ()
     name: str | None = None
     show: tuple[Part, ...] = USUAL_PARTS

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from itertools import product
 
 from bayes_core.answers.answer import Answer, Conclusion
@@ -13,10 +12,10 @@ from bayes_core.model.questions import Question
 from bayes_core.model.spelling import spell
 from bayes_core.notation.reader import Problem
 from bayes_core.solver import Solver
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, slots=True)
-class Unanswered(Conclusion):
+class Unanswered(Conclusion, frozen=True):
     """At these values the evidence is impossible, or else the answer does not exist or cannot be computed."""
 
     impossible: bool

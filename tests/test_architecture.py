@@ -112,6 +112,7 @@ def test_a_method_is_reached_through_the_registry_alone(package):
 
 def test_a_page_reads_the_methods_through_their_records_alone():
     names = ("model", "numerics", "distributions", "answers", "errors", "messages", "options", "limits", "records")
+    names += ("structs",)
     core = [pair for pair in IMPORTS if under(pair[0], "mkdocs_bayes.explain") and under(pair[1], "bayes_core")]
     assert [pair for pair in core if pair[1].split(".")[1] not in names] == []
     offered = {

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from bayes_core.model.expressions import Expr, State
 from bayes_core.model.questions import Question
@@ -13,16 +14,12 @@ from bayes_core.numerics.estimates import MonteCarloEstimate
 from bayes_core.numerics.rounding import Real, approximate
 
 
-class Step:
+class Step(Struct, frozen=True):
     """A typed record of one piece of working. It holds no wording."""
 
-    __slots__ = ()
 
-
-class Conclusion(Step):
+class Conclusion(Step, frozen=True):
     """A step that can end a derivation."""
-
-    __slots__ = ()
 
     @property
     def result(self) -> Result:
@@ -34,8 +31,7 @@ class Span(NamedTuple):
     high: Real
 
 
-@dataclass(frozen=True, slots=True)
-class NamedDistribution:
+class NamedDistribution(Struct, frozen=True):
     """Beta(3, 1), with the family and parameter names of `bayes_core.notation.distributions.families`."""
 
     family: str
@@ -46,8 +42,7 @@ class NamedDistribution:
 Result = None | Expr | bool | int | str | Real | Span | NamedDistribution | Mapping[str, "Result"] | Sequence["Result"]
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(Struct, frozen=True):
     question: Question
     steps: tuple[Step, ...]
 

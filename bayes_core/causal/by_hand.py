@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.causal.effect import SummedInSymbols
@@ -21,14 +22,12 @@ _MOST_TERMS = 4
 _MOST_SUMS = 6
 
 
-@dataclass(frozen=True, slots=True)
-class SumTerm:
+class SumTerm(Struct, frozen=True):
     values: tuple[Fixed, ...]
     entries: tuple[Real, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Sum:
+class Sum(Struct, frozen=True):
     """The sum at one value of every variable that is asked about or set."""
 
     values: tuple[Fixed, ...]
@@ -39,8 +38,7 @@ class Sum:
         return reals.total(reduce(reals.product, term.entries) for term in self.terms)
 
 
-@dataclass(frozen=True, slots=True)
-class AddedByHand(Step):
+class AddedByHand(Step, frozen=True):
     formula: SummedInSymbols
     sums: tuple[Sum, ...]
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
 from bayes_core.answers.answer import Conclusion, Result, Step, conclusion_of
 from bayes_core.causal.identification import Criterion
 from bayes_core.causal.intervention import Intervention
@@ -16,6 +14,7 @@ from bayes_core.inference.elimination.derivation.steps import (
 from bayes_core.model.graph import search
 from bayes_core.model.model import Model
 from bayes_core.model.questions import Terms
+from bayes_core.structs import replace
 from bayes_core.structure.product import Family, GraphProduct
 
 _Tabled = ProbabilityTable | EveryMarginal | MapAssignment
@@ -34,8 +33,7 @@ def with_do(step: Step, given: Terms) -> Step:
     return replace(step, query_context=replace(step.query_context, given=given))
 
 
-@dataclass(frozen=True, slots=True)
-class NoCriterion(Step):
+class NoCriterion(Step, frozen=True):
     """Neither the back-door nor the front-door criterion holds. That does not show that no formula exists.
 
     Unless that `is_answer`, the cut graph gives one all the same, through the unobserved variables.
@@ -44,8 +42,7 @@ class NoCriterion(Step):
     is_answer: bool
 
 
-@dataclass(frozen=True, slots=True)
-class SummedInSymbols(Step):
+class SummedInSymbols(Step, frozen=True):
     """The truncated factorization summed down to the question's variables, and for a divisor to its evidence."""
 
     intervention: Intervention
@@ -95,8 +92,7 @@ def _separate_sums(product: GraphProduct) -> list[GraphProduct]:
     return parts
 
 
-@dataclass(frozen=True, slots=True)
-class OnCutGraph(Step):
+class OnCutGraph(Step, frozen=True):
     """An ordinary derivation, in the model after the intervention. It needs the tables of the `unobserved`."""
 
     intervention: Intervention
@@ -105,8 +101,7 @@ class OnCutGraph(Step):
     unobserved: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Effect(Conclusion):
+class Effect(Conclusion, frozen=True):
     """`doing` ends the derivation of the answer. In symbols there is a `formula` instead, if one uses nothing hidden.
 
     `seeing` ends that of the same question without `do`, where there is one and it is not `impossible_to_see`.

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step, conclusion_of
 from bayes_core.causal.identification import Criterion
@@ -25,8 +26,7 @@ Ask = Callable[[Conditional], tuple[Step, ...]]
 Conditions = tuple[Term, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Summand:
+class Summand(Struct, frozen=True):
     """`chance` at these `values`, times their `weight`. For a front door the chance is itself a sum, `inner`."""
 
     values: tuple[Fixed, ...]
@@ -39,8 +39,7 @@ def sum_of(summands: Sequence[Summand]) -> Real:
     return reals.total(reals.product(each.chance, each.weight) for each in summands)
 
 
-@dataclass(frozen=True, slots=True)
-class Case:
+class Case(Struct, frozen=True):
     """The formula with a value for every variable. `divisor` is the formula for the joined evidence alone."""
 
     subject: Conditions
@@ -55,15 +54,13 @@ class Case:
         return reals.ratio(sum_of(self.summands), sum_of(self.divisor)) if self.joined else sum_of(self.summands)
 
 
-@dataclass(frozen=True, slots=True)
-class Evaluated(Step):
+class Evaluated(Step, frozen=True):
     criterion: Criterion
     cases: tuple[Case, ...]
     outcome: ProbabilityTable
 
 
-@dataclass(frozen=True, slots=True)
-class NeverSeen(Step):
+class NeverSeen(Step, frozen=True):
     """Positivity fails: the formula needs a probability given these conditions, which never occur."""
 
     conditions: Terms

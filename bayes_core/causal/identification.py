@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
@@ -16,8 +15,7 @@ from bayes_core.structure.paths import Paths, paths_between
 _SETS_COMPARED = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Criterion(Step):
+class Criterion(Step, frozen=True):
     """A formula for P(subject, joined | do(causes), strata), by way of the variables in `through`.
 
     Evidence in `strata` conditions every term. Evidence that the causes may affect cannot: it is `joined` to the

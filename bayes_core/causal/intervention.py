@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -27,12 +26,12 @@ from bayes_core.model.questions import (
 )
 from bayes_core.model.spelling import spell
 from bayes_core.model.unroll import unrolled, unrolled_query
+from bayes_core.structs import replace
 from bayes_core.structure.naming import nodes_named, term_names
 from bayes_core.structure.product import GraphProduct, families_of
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Intervention(Step):
+class Intervention(Step, frozen=True, eq=False):
     """`model` and `query` have their plates written out, and `cut` is the graph after the intervention.
 
     `asked` and `observed` are the variables before the bar, and those after it that are seen and not set.

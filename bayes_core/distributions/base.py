@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import ClassVar, Self
@@ -27,6 +26,7 @@ from bayes_core.errors import LimitError, NoAnswerError
 from bayes_core.model.evaluation import Scalar
 from bayes_core.numerics.roots import first_whole
 from bayes_core.numerics.rounding import Real, from_log
+from bayes_core.structs import replace
 
 _SMALLEST_TAIL = 1e-280
 # Past this, floats cannot tell one whole number's cumulative probability from the next.

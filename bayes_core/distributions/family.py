@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from fractions import Fraction
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.answers.answer import NamedDistribution
 from bayes_core.distributions.constraints import POSITIVE, Constraint, Parameter, check_rule, shown
@@ -22,8 +23,7 @@ ZERO, ONE = Fraction(0), Fraction(1)
 Arithmetic = Callable[..., Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Argument:
+class Argument(Struct, frozen=True):
     """One place in a family's brackets. `letter` stands for it in printed formulas.
 
     A keyword may choose one of the `alternatives` instead. `convert` gives the value that the family's formulas take.
@@ -53,8 +53,7 @@ SPREAD = Argument(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Formulas:
+class Formulas(Struct, frozen=True):
     """The mode's holds where it lies inside the support. The mass's takes the value before the arguments."""
 
     mean: Arithmetic | None = None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.answers.answer import Span
@@ -31,8 +31,7 @@ _BETWEEN_LANDMARKS = np.linspace(0, 1, 49)[:-1]
 _Pieces = list[tuple[float, float]]
 
 
-@dataclass(frozen=True, slots=True)
-class HighestRegion:
+class HighestRegion(Struct, frozen=True):
     """The density is at least `height` throughout. Masses may make `coverage` more than was asked for."""
 
     spans: tuple[Span, ...]

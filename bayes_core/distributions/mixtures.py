@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
 
@@ -25,6 +25,7 @@ from bayes_core.model.evaluation import Scalar
 from bayes_core.numerics import reals
 from bayes_core.numerics.roots import bracket, falling_root, first_whole
 from bayes_core.numerics.rounding import Real, to_log
+from bayes_core.structs import replace
 
 _LARGEST = 1e307
 _MOST_MARKED_PARTS = 12

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from bayes_core.distributions.univariate import Univariate
 from bayes_core.model.affine import Affine, linear
@@ -52,16 +53,14 @@ class Segment(NamedTuple):
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Region:
+class Region(Struct, frozen=True):
     """The values of `quantity` at which an event holds, in rising order."""
 
     quantity: Expr
     stretches: tuple[Segment, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class SegmentProbability:
+class SegmentProbability(Struct, frozen=True):
     """The probability of one stretch, read from `parts`: masses, or values of the cdf or the survival function."""
 
     stretch: Segment

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -34,6 +33,7 @@ from bayes_core.model.scope import variables_in
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
 from bayes_core.model.unroll import map_law
+from bayes_core.structs import replace
 
 Values = Mapping[str, Expr | Series]
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.distributions.special import scipy_special
@@ -25,14 +25,12 @@ _PANEL_POINTS = 8
 _LEAST_TAIL = 1e-6
 
 
-@dataclass(frozen=True, slots=True)
-class Convolved(Step):
+class Convolved(Step, frozen=True):
     quantity: Expr
     parts: tuple[Expr, Expr]
 
 
-@dataclass(frozen=True, eq=False)
-class _Panels:
+class _Panels(Struct, frozen=True, eq=False, dict=True):
     distribution: Univariate
 
     @cached_property

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from bayes_core.distributions.regions import region_of
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
@@ -22,10 +23,10 @@ from bayes_core.model.scope import random_names, variables_in
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, eq=False)
-class Condition:
+class Condition(Struct, frozen=True, eq=False):
     """`model` has turned into constants the `known` variables; `data` are the other given values."""
 
     model: Model

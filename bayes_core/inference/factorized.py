@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
@@ -35,6 +34,7 @@ from bayes_core.model.scope import members_of, random_names, symbols_in, variabl
 from bayes_core.model.spelling import spell
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 _T = TypeVar("_T")
 

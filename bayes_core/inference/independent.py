@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise
@@ -28,6 +28,7 @@ from bayes_core.model.scope import random_names
 from bayes_core.model.spelling import spell
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 _LEFT_OUT = 1e-15
 

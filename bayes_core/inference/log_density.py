@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -37,6 +36,7 @@ from bayes_core.model.series import Series
 from bayes_core.model.unroll import map_law
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real, to_log
+from bayes_core.structs import replace
 
 _CELLS_AT_ONCE = 2**20
 _MOST_EXACT_BITS = 12_000

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.distributions import FAMILIES
@@ -30,8 +30,7 @@ _LEVEL = 1e-6
 _PROBE = 0.05
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class ConfirmedMaximum:
+class ConfirmedMaximum(Struct, frozen=True, eq=False):
     """In the named coordinates. `covariance` inverts minus the Hessian, over the unknowns that are not `at_ends`."""
 
     values: Floats

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from msgspec import Struct, field
 
 from bayes_core.answers.answer import NamedDistribution, Step
 from bayes_core.distributions.univariate import Floats, Univariate
@@ -29,8 +30,7 @@ Outcome = Real | Expr | None
 Steps = tuple[Step, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Declined:
+class Declined(Struct, frozen=True):
     """A method does not apply. The reason tells the page why another was taken, and the author why none was.
 
     A method that would only be slow gives `slowly`, which is called unless the next method takes the problem.
@@ -44,8 +44,7 @@ class ImproperPriorError(NoAnswerError):
     """There is no evidence under a prior that has no finite total."""
 
 
-@dataclass(frozen=True, eq=False)
-class ConditionedModel:
+class ConditionedModel(Struct, frozen=True, eq=False):
     """What one posterior is computed from.
 
     `model` has only the variables that matter, no Rivals, and as its data exactly what is conditioned on.
@@ -68,16 +67,14 @@ class ConditionedModel:
         return tuple(self.model.data)
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(Struct, frozen=True):
     """A question on the model as it was typed, for a method that conditions in its own way."""
 
     model: Model
     query: Conditional
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     """What the methods of one block share. `solve` finds the posterior of a smaller problem, through the registry.
 
     `kept` holds what a method wants to keep for the block's other questions, under keys of its own.
@@ -90,8 +87,7 @@ class Context:
     reasons: tuple[Message, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Derivation(Generic[_T_co]):
+class Derivation(Struct, Generic[_T_co], frozen=True):
     """A value, with the steps that lead to it from the posterior. The solver words the usual ones itself."""
 
     value: _T_co

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions import Beta, BetaBinomial, Density
 from bayes_core.distributions.finite import log_total
@@ -19,8 +19,7 @@ _TAILS = np.concatenate((10.0 ** -np.arange(300, 10, -10), 10.0 ** -np.arange(10
 _AGREEMENT = 1e-9
 
 
-@dataclass(frozen=True, slots=True)
-class Bound:
+class Bound(Struct, frozen=True):
     """Another quantity must lie below, or above, `slope` × the leader + `shift`."""
 
     other: Density

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable
-from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.errors import NoAnswerError, NotationError
 from bayes_core.inference.conditioning import mixture_labels, values_of
@@ -18,10 +19,10 @@ from bayes_core.model.laws import expressions_of, is_discrete
 from bayes_core.model.model import Model
 from bayes_core.model.questions import Repeated
 from bayes_core.model.scope import members_of, symbols_in
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, slots=True)
-class Method:
+class Method(Struct, frozen=True):
     """A package of `bayes_core.inference` with a function `plan`, imported when it is first tried.
 
     A method that `takes` a "question" gets a Request. Any other gets one independent component of the posterior.
@@ -64,8 +65,7 @@ METHODS = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Component:
+class Component(Struct, frozen=True, eq=False, dict=True):
     """An independent part of a posterior. `reasons` say why the methods before this one declined."""
 
     conditioned: ConditionedModel

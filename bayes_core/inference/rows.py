@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core import limits
@@ -23,13 +23,13 @@ from bayes_core.model.expressions import Compare, Expr, Name, Number, State, wal
 from bayes_core.model.model import Model
 from bayes_core.model.spelling import spell
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 Indices = NDArray[np.intp]
 _ROUNDING = 1e-13
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
+class Column(Struct, frozen=True, eq=False, dict=True):
     """The values that one variable can take. An `endless` one has more, which carry too little weight to matter."""
 
     name: str
@@ -78,8 +78,7 @@ def check_size(rows: int) -> None:
         raise LimitError("enumeration.many_rows", count=f"{rows:,}", limit=f"{limits.HYPOTHESES:,}")
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
+class Rows(Struct, frozen=True, eq=False, dict=True):
     """`positions` says, for each column, which of its values each row has. The last column changes fastest."""
 
     model: Model

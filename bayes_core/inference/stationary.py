@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -17,12 +16,12 @@ from bayes_core.inference.elimination.derivation.tables import ModelTables
 from bayes_core.model.chain import markov_chain
 from bayes_core.model.model import Chain, Model, Table
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 _MOST_EXACT_STATES = 30
 
 
-@dataclass(frozen=True, eq=False)
-class StationaryDistribution(Conclusion):
+class StationaryDistribution(Conclusion, frozen=True, eq=False):
     """With a `period` above 1 the chain goes round in cycles, and need not approach this distribution."""
 
     chain: Chain

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.answers.answer import Conclusion, NamedDistribution, Result, Span, Step
 from bayes_core.distributions.hdi import HighestRegion
@@ -25,8 +25,7 @@ from bayes_core.numerics.rounding import Real
 Order = Literal["E", "Var"]
 
 
-@dataclass(frozen=True, eq=False)
-class Concluded(Conclusion):
+class Concluded(Conclusion, frozen=True, eq=False):
     """`is_density` marks a value that is a density, and no probability."""
 
     value: Result
@@ -37,12 +36,11 @@ class Concluded(Conclusion):
         return self.value
 
 
-class CovarianceFound(Step):
+class CovarianceFound(Step, frozen=True):
     """A method's own working of a covariance, on its way to the mean of a product."""
 
 
-@dataclass(frozen=True, eq=False)
-class PosteriorDerivation(Step):
+class PosteriorDerivation(Step, frozen=True, eq=False):
     """The way to one posterior, which the questions of a block share. Simpler methods declined for `reasons`."""
 
     conditioned: ConditionedModel
@@ -50,16 +48,14 @@ class PosteriorDerivation(Step):
     reasons: tuple[Message, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Subquery(Step):
+class Subquery(Step, frozen=True, eq=False):
     """Another question, answered on the way."""
 
     query: Conditional | BestAction
     steps: tuple[Step, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class RepeatedAnswers(Conclusion):
+class RepeatedAnswers(Conclusion, frozen=True, eq=False):
     """An answer for each value of the index. There are no `workings` where a method has found them in one pass."""
 
     query: Repeated
@@ -71,23 +67,20 @@ class RepeatedAnswers(Conclusion):
         return self.results
 
 
-@dataclass(frozen=True, slots=True)
-class Unrelated(Step):
+class Unrelated(Step, frozen=True):
     """Data that share no unknown with what is asked."""
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Narrowed(Step):
+class Narrowed(Step, frozen=True):
     """A condition after the bar. The prior is cut down to it, or else its `indicator` is observed to be true."""
 
     event: Expr
     indicator: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class SingleValue(Step):
+class SingleValue(Step, frozen=True):
     """One value of a continuous unknown has no probability, only a density."""
 
     name: str
@@ -95,33 +88,28 @@ class SingleValue(Step):
     density: Real | None
 
 
-@dataclass(frozen=True, slots=True)
-class Impossible(Step):
+class Impossible(Step, frozen=True):
     """The model cannot give the value asked about."""
 
 
-@dataclass(frozen=True, slots=True)
-class Totalled(Step):
+class Totalled(Step, frozen=True):
     """The evidence is read from the foot of a Bayes table."""
 
 
-@dataclass(frozen=True, slots=True)
-class TurnedNumerical(Step):
+class TurnedNumerical(Step, frozen=True):
     """The posterior has a closed form, but this quantity or event has none."""
 
     asked: Expr
 
 
-@dataclass(frozen=True, eq=False)
-class Restated(Step):
+class Restated(Step, frozen=True, eq=False):
     """Nothing is unknown above this variable, so its own law is its distribution."""
 
     variable: Variable
     distribution: NamedDistribution
 
 
-@dataclass(frozen=True, eq=False)
-class Averaged(Step):
+class Averaged(Step, frozen=True, eq=False):
     """An answer within each row of a Bayes table, weighted by the row's posterior. A distribution has no `values`."""
 
     kind: Literal["P", "E", "distribution"]
@@ -132,8 +120,7 @@ class Averaged(Step):
     value: Real | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class RowsAdded(Step):
+class RowsAdded(Step, frozen=True, eq=False):
     """An event's probability as the sum of the rows in which it holds. Many rows are only counted.
 
     There is no `count` where the event still holds at the point where an endless range was cut off.
@@ -146,8 +133,7 @@ class RowsAdded(Step):
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class Area(Step):
+class Area(Step, frozen=True, eq=False):
     """An event's probability, read from the distribution of one quantity. In symbols it has no value."""
 
     event: Expr
@@ -157,8 +143,7 @@ class Area(Step):
     value: Real | None
 
 
-@dataclass(frozen=True, eq=False)
-class Moment(Step):
+class Moment(Step, frozen=True, eq=False):
     """`formula` is the family's own, in the names of its parameters. Without one, it is a sum or an integral."""
 
     order: Order
@@ -169,8 +154,7 @@ class Moment(Step):
     formula: Expr | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Combined(Step):
+class Combined(Step, frozen=True, eq=False):
     """The mean of a sum from the means of its parts, or its variance from theirs where they are independent."""
 
     order: Order
@@ -180,8 +164,7 @@ class Combined(Step):
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class Squared(Step):
+class Squared(Step, frozen=True, eq=False):
     """The mean of a square is the variance plus the square of the mean."""
 
     square: Expr
@@ -191,14 +174,12 @@ class Squared(Step):
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class EvidencesMultiplied(Step):
+class EvidencesMultiplied(Step, frozen=True, eq=False):
     parts: tuple[tuple[ConditionedModel, Real], ...]
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class Multiplied(Step):
+class Multiplied(Step, frozen=True, eq=False):
     """Independence makes a probability or a mean the product of its parts'."""
 
     kind: Literal["P", "E"]
@@ -208,8 +189,7 @@ class Multiplied(Step):
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class ProbabilityGreater(Step):
+class ProbabilityGreater(Step, frozen=True, eq=False):
     """The chance that independent quantities each lie below (True) or above a bound that the leader sets."""
 
     event: Expr
@@ -218,14 +198,12 @@ class ProbabilityGreater(Step):
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class RootTaken(Step):
+class RootTaken(Step, frozen=True, eq=False):
     variance: Outcome
     value: Outcome
 
 
-@dataclass(frozen=True, eq=False)
-class Mode(Step):
+class Mode(Step, frozen=True, eq=False):
     """A word stands for a state that is no number."""
 
     quantity: Expr
@@ -236,8 +214,7 @@ class Mode(Step):
     formula: Expr | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Quantiles(Step):
+class Quantiles(Step, frozen=True, eq=False):
     """Points at which the cdf reaches these levels: a quantile, or the ends of an equal-tailed interval."""
 
     quantity: Expr
@@ -248,16 +225,14 @@ class Quantiles(Step):
     named: NamedDistribution | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class HighestDensity(Step):
+class HighestDensity(Step, frozen=True, eq=False):
     quantity: Expr
     region: HighestRegion
     discrete: bool
     support: Span
 
 
-@dataclass(frozen=True, eq=False)
-class Composed(Step):
+class Composed(Step, frozen=True, eq=False):
     """An answer that is the product or the quotient of other answers, for the reason that `rule` names."""
 
     rule: Literal["conditional", "product", "factor", "likelihood ratio"]
@@ -266,8 +241,7 @@ class Composed(Step):
     value: Real | None
 
 
-@dataclass(frozen=True, eq=False)
-class OddsRatio(Step):
+class OddsRatio(Step, frozen=True, eq=False):
     """The Bayes factor of an event against its opposite: the posterior odds over the prior odds."""
 
     event: Expr
@@ -277,24 +251,21 @@ class OddsRatio(Step):
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class JointDistribution(Step):
+class JointDistribution(Step, frozen=True, eq=False):
     """The joint distribution of discrete variables. `best` are its likeliest rows, where those are asked for."""
 
     rows: Rows
     best: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Listed(Step):
+class Listed(Step, frozen=True, eq=False):
     """One answer for each member of a list, each variable, or each state of what stands after the bar."""
 
     labels: tuple[str, ...]
     answers: tuple[Subquery, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class ComparedPrior:
+class ComparedPrior(Struct, frozen=True, eq=False):
     """`factor` is the evidence beside that of the first prior. An improper prior has neither."""
 
     prior: Distribution | Mixture | PointMass
@@ -303,8 +274,7 @@ class ComparedPrior:
     factor: Real | None
 
 
-@dataclass(frozen=True, eq=False)
-class PriorComparison(Step):
+class PriorComparison(Step, frozen=True, eq=False):
     name: str
     rivals: tuple[ComparedPrior, ...]
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.answers.answer import Result, Span, Step
 from bayes_core.distributions.finite import Finite
@@ -84,8 +84,7 @@ def _mode(quantity: Expr, distribution: Univariate) -> tuple[Step, ...]:
     return peak, Concluded(found[0] if len(found) == 1 else list(found))
 
 
-@dataclass(frozen=True, slots=True)
-class SummaryStatistics:
+class SummaryStatistics(Struct, frozen=True):
     """What a summary table holds. None is what does not exist, or cannot be had to the digits shown."""
 
     mean: Real | None

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core import limits
 from bayes_core.errors import LimitError
 from bayes_core.model.model import Model, States, Table
+from bayes_core.structs import replace
 
 Cells = NDArray[Any]
 _MOST_EXACT_CELLS = 5_000
 
 
-@dataclass(frozen=True, eq=False)
-class TrainingCases:
+class TrainingCases(Struct, frozen=True, eq=False):
     """For each observed variable, the position of its state in each case, or -1. A case stands for `weights` rows."""
 
     states: Mapping[str, NDArray[np.integer[Any]]]
@@ -34,8 +34,7 @@ class TrainingCases:
         return Fraction(len(self) if self.weights is None else self.weights.sum())
 
 
-@dataclass(frozen=True, eq=False)
-class Round:
+class Round(Struct, frozen=True, eq=False):
     """One round of EM, and the log-likelihood of the tables that it ends with."""
 
     counts: Mapping[str, Cells]
@@ -43,8 +42,7 @@ class Round:
     log_likelihood: float
 
 
-@dataclass(frozen=True, eq=False)
-class Expectation:
+class Expectation(Struct, frozen=True, eq=False):
     """The first E step: for each distinct case, the posterior of the one hidden variable."""
 
     cases: TrainingCases
@@ -52,8 +50,7 @@ class Expectation:
     posterior: Cells
 
 
-@dataclass(frozen=True, eq=False)
-class Learning:
+class Learning(Struct, frozen=True, eq=False):
     """How a model got its tables. `prior` is added to each of the `counts`, which have the shape of their tables.
 
     Under EM the counts are the last round's expected ones, and `start` has the tables before the first.

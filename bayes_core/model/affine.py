@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.errors import ModelError
 from bayes_core.model.evaluation import Scalar, Scope, evaluate_scalar
@@ -21,8 +21,7 @@ _MOST_SUMMANDS = 12
 Leaf = Callable[[Expr], tuple[Expr, Any] | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Affine:
+class Affine(Struct, frozen=True):
     """`offset` + Σ multiple × part, where no part is itself a sum or a multiple."""
 
     terms: tuple[tuple[Expr, Scalar], ...] = ()

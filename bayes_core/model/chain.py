@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +12,7 @@ from bayes_core.model.laws import is_vector
 from bayes_core.model.model import Chain, Distribution, Mixture, Model, States, Table, Variable
 from bayes_core.model.names import family_of
 from bayes_core.model.unroll import map_law
+from bayes_core.structs import replace
 
 
 class StillRolledError(Exception):

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from typing import Literal
+
+from msgspec import Struct
 
 Operator = Literal["+", "-", "*", "/", "^"]
 Comparison = Literal["<", "<=", ">", ">=", "=", "!="]
 
 
-class Expr:
-    __slots__ = ()
+class Expr(Struct, frozen=True):
+    """Two expressions that differ only in how they were `written` are equal."""
 
     def children(self) -> tuple[Expr, ...]:
         return ()
@@ -21,37 +23,45 @@ class Expr:
         return self
 
 
-@dataclass(frozen=True, slots=True)
-class Number(Expr):
+class Number(Expr, frozen=True):
     value: Fraction
-    written: str = field(default="", compare=False)
+    written: str = ""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Number and self.value == other.value
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
 
-@dataclass(frozen=True, slots=True)
-class Infinity(Expr):
+class Infinity(Expr, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Name(Expr):
+class Name(Expr, frozen=True):
     """A variable, constant or symbol, in the one spelling that `bayes_core.model.names` gives it."""
 
     name: str
-    written: str = field(default="", compare=False)
+    written: str = ""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Name and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     # Tells (XY)^2 from XY^2, where XY is a product.
     is_bracketed: bool = field(default=False, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
-class State(Expr):
+class State(Expr, frozen=True):
     """A state of a finite variable. `number` is its value in arithmetic: 1 for true, 6 for a die's 6."""
 
     label: str
     number: Fraction | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Index(Expr):
+class Index(Expr, frozen=True):
     """`y[i]`. With whole numbers for indices it is a Name instead."""
 
     name: str
@@ -64,8 +74,7 @@ class Index(Expr):
         return Index(self.name, children)
 
 
-@dataclass(frozen=True, slots=True)
-class Negate(Expr):
+class Negate(Expr, frozen=True):
     operand: Expr
 
     def children(self) -> tuple[Expr, ...]:
@@ -75,14 +84,23 @@ class Negate(Expr):
         return Negate(children[0])
 
 
-@dataclass(frozen=True, slots=True)
-class Binary(Expr):
+class Binary(Expr, frozen=True):
     """`written` is the short form that the author typed for it, such as `min(a, b)`. A new operand drops it."""
 
     operator: Operator
     left: Expr
     right: Expr
-    written: Expr | None = field(default=None, compare=False, kw_only=True)
+    written: Expr | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Binary and (self.operator, self.left, self.right) == (
+            other.operator,
+            other.left,
+            other.right,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.operator, self.left, self.right))
 
     def children(self) -> tuple[Expr, ...]:
         return (self.left, self.right)
@@ -91,8 +109,7 @@ class Binary(Expr):
         return self if self.written and children == self.children() else Binary(self.operator, *children)
 
 
-@dataclass(frozen=True, slots=True)
-class Call(Expr):
+class Call(Expr, frozen=True):
     """exp, log, sqrt, abs, logistic, logit or factorial; or, of a Vector of two, choose or mod."""
 
     function: str
@@ -105,8 +122,7 @@ class Call(Expr):
         return Call(self.function, Vector(children) if isinstance(self.argument, Vector) else children[0])
 
 
-@dataclass(frozen=True, slots=True)
-class Vector(Expr):
+class Vector(Expr, frozen=True):
     """The listed parameters of a Dirichlet, Categorical or Multinomial."""
 
     items: tuple[Expr, ...]
@@ -118,8 +134,7 @@ class Vector(Expr):
         return Vector(children)
 
 
-@dataclass(frozen=True, slots=True)
-class Compare(Expr):
+class Compare(Expr, frozen=True):
     """A chain such as `0.5 < θ <= 0.8`, with one more operand than operators."""
 
     operands: tuple[Expr, ...]
@@ -132,8 +147,7 @@ class Compare(Expr):
         return Compare(children, self.operators)
 
 
-@dataclass(frozen=True, slots=True)
-class Is(Expr):
+class Is(Expr, frozen=True):
     """A finite variable (a Name or an Index) is in one of these states."""
 
     variable: Expr
@@ -146,8 +160,7 @@ class Is(Expr):
         return Is(children[0], self.states)
 
 
-@dataclass(frozen=True, slots=True)
-class Not(Expr):
+class Not(Expr, frozen=True):
     operand: Expr
 
     def children(self) -> tuple[Expr, ...]:
@@ -157,13 +170,18 @@ class Not(Expr):
         return Not(children[0])
 
 
-@dataclass(frozen=True, slots=True)
-class Logic(Expr):
+class Logic(Expr, frozen=True):
     """`written` marks an `or` that the author typed in short: as `X in {1, 2}`, or as `A = B` of named states."""
 
     operator: Literal["and", "or"]
     operands: tuple[Expr, ...]
-    written: Literal["in", "="] | None = field(default=None, compare=False, kw_only=True)
+    written: Literal["in", "="] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is Logic and (self.operator, self.operands) == (other.operator, other.operands)
+
+    def __hash__(self) -> int:
+        return hash((self.operator, self.operands))
 
     def children(self) -> tuple[Expr, ...]:
         return self.operands

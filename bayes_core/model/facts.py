@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.errors import Place
 from bayes_core.messages import Message
@@ -12,8 +13,7 @@ from bayes_core.model.expressions import Expr, Is, Logic, Name, State, conjuncts
 from bayes_core.model.questions import Asked, Event, Fixed, Probability, Terms
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(Struct, frozen=True):
     """An equation between numbers and probabilities. Each probability is an `Asked`."""
 
     place: Place
@@ -21,8 +21,7 @@ class Fact:
     right: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class JointTable:
+class JointTable(Struct, frozen=True):
     """The last variable changes fastest. Counts are as typed, and probabilities sum to 1."""
 
     place: Place
@@ -31,8 +30,7 @@ class JointTable:
     has_counts: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class EventRelation:
+class EventRelation(Struct, frozen=True):
     """Among independent `events`, a Name is a whole variable."""
 
     place: Place
@@ -40,8 +38,7 @@ class EventRelation:
     events: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Facts:
+class Facts(Struct, frozen=True):
     """Where all the lines are rows of tables, `mend` says what keeps them from being a network."""
 
     equations: tuple[Fact, ...] = ()

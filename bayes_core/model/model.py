@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from msgspec import Struct, field
 from numpy.typing import NDArray
 
 from bayes_core.errors import Place
@@ -18,8 +18,7 @@ from bayes_core.model.names import canonical, family_of, member_name
 from bayes_core.model.series import Series
 
 
-@dataclass(frozen=True)
-class States:
+class States(Struct, frozen=True, dict=True):
     """A finite list of states. For a yes/no variable they have the numbers 1 and 0."""
 
     states: tuple[State, ...]
@@ -44,16 +43,14 @@ class States:
 YES_NO = States((State("true", Fraction(1)), State("false", Fraction(0))), yes_no=True)
 
 
-@dataclass(frozen=True, slots=True)
-class Integers:
+class Integers(Struct, frozen=True):
     """`1..1000`, both ends included. A variable in a table has States instead."""
 
     low: int
     high: int
 
 
-@dataclass(frozen=True, slots=True)
-class Interval:
+class Interval(Struct, frozen=True):
     """`(0, ∞)`. Beside a distribution it truncates that distribution."""
 
     low: Fraction | float
@@ -63,8 +60,7 @@ class Interval:
 Domain = States | Integers | Interval
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Table:
+class Table(Struct, frozen=True, eq=False):
     """An axis for each parent, in the variable's order of parents, and last the variable's own.
 
     Typed cells are Fractions, and a file's are floats; either way each row sums to 1.
@@ -75,8 +71,7 @@ class Table:
     symbolic: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Distribution:
+class Distribution(Struct, frozen=True):
     """A family with its arguments by name, in the order and names of `bayes_core.notation.distributions.families`."""
 
     family: str
@@ -86,32 +81,27 @@ class Distribution:
         return dict(self.arguments).get(parameter)
 
 
-@dataclass(frozen=True, slots=True)
-class Mixture:
+class Mixture(Struct, frozen=True):
     weights: tuple[Fraction, ...]
     components: tuple[Distribution, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Cases:
+class Cases(Struct, frozen=True):
     """A law for each case of the parents, where the families differ. Just one of the conditions holds."""
 
     conditions: tuple[Expr, ...]
     components: tuple[Distribution, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class PointMass:
+class PointMass(Struct, frozen=True):
     value: Number
 
 
-@dataclass(frozen=True, slots=True)
-class Rivals:
+class Rivals(Struct, frozen=True):
     priors: tuple[Distribution | Mixture | PointMass, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Kernel:
+class Kernel(Struct, frozen=True):
     """`P(N) ∝ 1/N`: a factor of the joint density, up to its constant.
 
     A prior on several variables at once lists them in `joint`: one holds the expression, and the others hold 1.
@@ -124,8 +114,7 @@ class Kernel:
 Law = Table | Distribution | Mixture | Cases | Rivals | Kernel
 
 
-@dataclass(frozen=True, slots=True)
-class Plate:
+class Plate(Struct, frozen=True):
     """`for i in 1..N`. Each bound is a Number unless it is symbolic."""
 
     index: str
@@ -139,8 +128,7 @@ class Plate:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class Variable:
+class Variable(Struct, frozen=True):
     """A random variable; with plates, one for each value of their indices. Arrows alone give no law."""
 
     name: str
@@ -151,16 +139,14 @@ class Variable:
     plates: tuple[Plate, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Datum:
+class Datum(Struct, frozen=True):
     """A Number, a State, an expression in symbols, or a Series: one value for each index, or a Multinomial's counts."""
 
     value: Expr | Series
     place: Place
 
 
-@dataclass(frozen=True, slots=True)
-class Potential:
+class Potential(Struct, frozen=True):
     """A factor of a Markov network. It has no `table` where the author gives no numbers."""
 
     name: str
@@ -168,16 +154,14 @@ class Potential:
     table: NamedTable | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class MarkovNetwork:
+class MarkovNetwork(Struct, frozen=True):
     """The joint distribution is proportional to the product of `potentials`. Edges alone have none."""
 
     edges: tuple[tuple[str, str], ...]
     potentials: tuple[Potential, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+class Model(Struct, frozen=True, eq=False):
     """Variables are in topological order, and otherwise in the order typed.
 
     A law's expressions name only variables, constants, symbols and plate indices: derived quantities are written out.
@@ -214,8 +198,7 @@ class Model:
     without_prior: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Chain:
+class Chain(Struct, frozen=True, eq=False):
     """`emitted` has the steps of each variable that depends on the state of its own step alone.
 
     `first_step` is a model of the first two states, and of each emitted variable as a child of the first.
@@ -249,8 +232,7 @@ class Chain:
         return domain.states if isinstance(domain, States) else ()
 
 
-@dataclass(frozen=True, eq=False)
-class RolledChain:
+class RolledChain(Struct, frozen=True, eq=False):
     """A long chain that has not been written out. `opening` is the model of its first few steps, with no data."""
 
     chain: Chain

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
 from typing import Any
 
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.errors import Place
 from bayes_core.model.expressions import Binary, Expr, Is, Logic, Name, Number, State, number
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class NamedTable:
+class NamedTable(Struct, frozen=True, eq=False):
     """`cells` are Fractions, with an axis for each of `variables`, whose `states` are in their order."""
 
     name: str

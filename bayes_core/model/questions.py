@@ -3,47 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.errors import Place
 from bayes_core.model.expressions import Expr
 from bayes_core.model.series import Series
 
 
-@dataclass(frozen=True, slots=True)
-class Free:
+class Free(Struct, frozen=True):
     """A variable, one member of a plate or vector, or a derived quantity, with no value given."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Fixed:
+class Fixed(Struct, frozen=True):
     """A variable at one value: a State where it has States, else a Number, a symbolic expression or its Series."""
 
     name: str
     value: Expr | Series
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(Struct, frozen=True):
     """Any other condition: Is, Compare, Not or Logic."""
 
     condition: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Do:
+class Do(Struct, frozen=True):
     setting: Fixed | Free
 
 
 Term = Free | Fixed | Event | Do
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
+class Terms(Struct, frozen=True):
     """One side of the bar, in the order typed. The terms hold together."""
 
     items: tuple[Term, ...] = ()
@@ -68,8 +64,7 @@ class Terms:
         return tuple(term.setting for term in self.items if isinstance(term, Do))
 
 
-@dataclass(frozen=True, slots=True)
-class Probability:
+class Probability(Struct, frozen=True):
     subject: Terms
     given: Terms
 
@@ -77,8 +72,7 @@ class Probability:
 Statistic = Literal["E", "Var", "SD", "mode", "median", "quantile", "CI", "HDI"]
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
+class Summary(Struct, frozen=True):
     """`quantity` may name a derived quantity. `level` goes with quantile, CI and HDI."""
 
     statistic: Statistic
@@ -87,47 +81,40 @@ class Summary:
     level: Fraction | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class BayesFactor:
+class BayesFactor(Struct, frozen=True):
     hypothesis: Terms
     given: Terms
 
 
-@dataclass(frozen=True, slots=True)
-class Marginals:
+class Marginals(Struct, frozen=True):
     """No names stands for `*`."""
 
     names: tuple[str, ...]
     given: Terms
 
 
-@dataclass(frozen=True, slots=True)
-class MostProbable:
+class MostProbable(Struct, frozen=True):
     """No names stands for `*`."""
 
     names: tuple[str, ...]
     given: Terms
 
 
-@dataclass(frozen=True, slots=True)
-class Factorize:
+class Factorize(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Separation:
+class Separation(Struct, frozen=True):
     left: tuple[str, ...]
     right: tuple[str, ...]
     given: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Blanket:
+class Blanket(Struct, frozen=True):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Adjust:
+class Adjust(Struct, frozen=True):
     causes: tuple[str, ...]
     effect: str
 
@@ -135,19 +122,16 @@ class Adjust:
 Relation = Literal["parents", "children", "ancestors", "descendants"]
 
 
-@dataclass(frozen=True, slots=True)
-class Relatives:
+class Relatives(Struct, frozen=True):
     relation: Relation
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Moralize:
+class Moralize(Struct, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Asked(Expr):
+class Asked(Expr, frozen=True):
     """A question that stands for its answer in arithmetic."""
 
     query: Query
@@ -156,13 +140,11 @@ class Asked(Expr):
         return "(…)"
 
 
-@dataclass(frozen=True, slots=True)
-class Arithmetic:
+class Arithmetic(Struct, frozen=True):
     expression: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Pattern(Expr):
+class Pattern(Expr, frozen=True):
     """Part of a question whose index has no value yet, kept only to be shown.
 
     `head` is a function's name, a pair of brackets, or a sign that stands between the items.
@@ -176,8 +158,7 @@ class Pattern(Expr):
         return self.items + self.given
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Repeated:
+class Repeated(Struct, frozen=True, eq=False):
     """`… for t in 1..5`. Each question is read when it is first needed.
 
     If it `slides`, the index only moves one member before the bar, and the ends of runs such as `y[1:t]` after it.
@@ -190,13 +171,11 @@ class Repeated:
     slides: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Stationary:
+class Stationary(Struct, frozen=True):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Composite:
+class Composite(Struct, frozen=True):
     """A question that `bayes_core.queries` puts together from others, or from a changed model."""
 
     function: str
@@ -204,23 +183,22 @@ class Composite:
     given: Terms
 
 
-class Covariance(Composite):
+class Covariance(Composite, frozen=True):
     """`Cov` or `Corr`, of two quantities."""
 
 
-class MaximumLikelihood(Composite):
+class MaximumLikelihood(Composite, frozen=True):
     """No quantities stands for `*`."""
 
 
-class InformationValue(Composite):
+class InformationValue(Composite, frozen=True):
     """The last quantity is the utility, and the others are seen before deciding."""
 
 
 Optimum = Literal["max", "argmax", "min", "argmin"]
 
 
-@dataclass(frozen=True, slots=True)
-class BestAction:
+class BestAction(Struct, frozen=True):
     function: Optimum
     decision: str
     expected: Summary
@@ -235,8 +213,7 @@ Structural = Factorize | Separation | Blanket | Adjust | Relatives | Moralize
 Query = Conditional | Structural | Arithmetic | Repeated | Stationary | Composite | BestAction
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(Struct, frozen=True):
     """`== expected` when `exact`, else `≈ expected`."""
 
     exact: bool
@@ -244,8 +221,7 @@ class Check:
     written: str
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(Struct, frozen=True):
     place: Place
     text: str
     query: Query

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
 
 from bayes_core.model.expressions import Expr, Index, Name, walk
@@ -11,8 +10,7 @@ from bayes_core.model.questions import Composite
 from bayes_core.model.series import Series
 
 
-@dataclass(frozen=True, slots=True)
-class SummaryTable(Composite):
+class SummaryTable(Composite, frozen=True):
     """The mean, SD and interval of each quantity. No quantities stands for `*`.
 
     `originals` pairs each unknown that holds a function's value with the name that the author knows it by.
@@ -22,8 +20,7 @@ class SummaryTable(Composite):
     originals: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class FittedCurve(Composite):
+class FittedCurve(Composite, frozen=True):
     """`P(μ | y)`. Its one quantity is the name of `formula`, which holds for each value of the list `predictor`."""
 
     formula: Expr

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bayes_core.model.expressions import Binary, Expr, Negate, Number, number
 
@@ -50,8 +51,7 @@ def _method(
     return apply
 
 
-@dataclass(frozen=True, slots=True)
-class Symbolic:
+class Symbolic(Struct, frozen=True):
     """An expression on which Python's arithmetic builds a larger one."""
 
     expression: Expr

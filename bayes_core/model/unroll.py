@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -35,6 +34,7 @@ from bayes_core.model.names import family_name, member_name
 from bayes_core.model.order import topological_order
 from bayes_core.model.questions import Do, Fixed, Free, Term, Terms
 from bayes_core.model.series import Series
+from bayes_core.structs import replace
 
 
 def indexed(name: str, indices: tuple[Expr, ...]) -> Expr:

@@ -9,9 +9,10 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from bayes_core import limits
 from bayes_core.errors import BayesError, FileError, LimitError, did_you_mean
@@ -64,8 +65,7 @@ class ProjectFiles:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """Where a block stands: its file as errors name it, its first line, and the folder that its paths start from."""
 
     file: str = "<text>"

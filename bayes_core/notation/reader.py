@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import (
@@ -47,12 +48,12 @@ from bayes_core.notation.spellings.parameters import declared_by_questions
 from bayes_core.notation.spellings.style import style_of
 from bayes_core.notation.syntax import Assignment, FileNode, NamesLine, QuestionLine, Statement, target_name
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 _DEFAULTS = Options()
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
+class Problem(Struct, frozen=True, eq=False):
     """A block, read and checked. `statements` are what a later block takes over with `use:`."""
 
     model: Model

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any, Self, cast
+
+from msgspec import Struct
 
 from bayes_core.errors import Place
 from bayes_core.model.expressions import Binary, Compare, Expr, Index, Name, Number, names_in, walk
@@ -13,10 +14,10 @@ from bayes_core.model.model import Plate, States, Table
 from bayes_core.model.questions import Check
 from bayes_core.model.spelling import spell
 from bayes_core.notation.files import Origin
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, slots=True)
-class Apply(Expr):
+class Apply(Expr, frozen=True):
     """`function(arguments | given)`: a probability, a distribution or a function of numbers."""
 
     function: str
@@ -34,8 +35,7 @@ class Apply(Expr):
         return f"{self.function}({' | '.join(sides)})"
 
 
-@dataclass(frozen=True, slots=True)
-class Syntax(Expr):
+class Syntax(Expr, frozen=True):
     """Items held by `shape`: brackets such as "{}" or "[)", or one of "..", "in", "->", "*" and "⊥"."""
 
     shape: str
@@ -56,8 +56,7 @@ class Syntax(Expr):
 INTERVAL_SHAPES = ("()", "[]", "(]", "[)")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Statement:
+class Statement(Struct, frozen=True, kw_only=True):
     """A line of a used model has a lower `layer` than the lines that may replace it."""
 
     place: Place
@@ -89,8 +88,8 @@ class Statement:
 
 
 @cache
-def _content_fields(kind: type) -> list[str]:
-    return [each.name for each in fields(kind) if each not in fields(Statement)]
+def _content_fields(kind: type[Statement]) -> list[str]:
+    return [name for name in kind.__struct_fields__ if name not in Statement.__struct_fields__]
 
 
 def _expressions_in(values: Iterable[object]) -> Iterator[Expr]:
@@ -103,8 +102,7 @@ def _expressions_in(values: Iterable[object]) -> Iterator[Expr]:
             yield from _expressions_in(value)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DeclaringLine(Statement):
+class DeclaringLine(Statement, frozen=True, kw_only=True):
     """A line about one random variable."""
 
     target: Expr
@@ -113,20 +111,17 @@ class DeclaringLine(Statement):
         return (self.target,)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DomainLine(DeclaringLine):
+class DomainLine(DeclaringLine, frozen=True, kw_only=True):
     domain: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     place: Place
     labels: tuple[Expr, ...]
     values: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TableLine(DeclaringLine):
+class TableLine(DeclaringLine, frozen=True, kw_only=True):
     """`P(subject | conditions) = values`, or labelled rows. `target` is the variable in `subject`."""
 
     subject: Expr
@@ -135,8 +130,7 @@ class TableLine(DeclaringLine):
     rows: tuple[Row, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FactLine(Statement):
+class FactLine(Statement, frozen=True, kw_only=True):
     """An equation between probabilities that is no row of one variable's table, or a joint table."""
 
     subject: Expr
@@ -145,8 +139,7 @@ class FactLine(Statement):
     is_proportional: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FileNode(DeclaringLine):
+class FileNode(DeclaringLine, frozen=True, kw_only=True):
     """A variable of another tool's network file."""
 
     states: States
@@ -154,16 +147,14 @@ class FileNode(DeclaringLine):
     table: Table
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LawLine(DeclaringLine):
+class LawLine(DeclaringLine, frozen=True, kw_only=True):
     """`target | stated ~ rival vs rival`."""
 
     stated: tuple[Expr, ...]
     rivals: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class KernelLine(DeclaringLine):
+class KernelLine(DeclaringLine, frozen=True, kw_only=True):
     """With `is_normalised`, the formula must already sum or integrate to 1."""
 
     joint: tuple[Expr, ...]
@@ -171,8 +162,7 @@ class KernelLine(DeclaringLine):
     is_normalised: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ArrowLine(Statement):
+class ArrowLine(Statement, frozen=True, kw_only=True):
     source: Expr
     target: Expr
     bidirected: bool
@@ -181,8 +171,7 @@ class ArrowLine(Statement):
         return (self.source, self.target)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Assignment(Statement):
+class Assignment(Statement, frozen=True, kw_only=True):
     """Data, a constant or a derived quantity. `origin` is where a `column(…)` looks for its file."""
 
     target: Expr
@@ -190,15 +179,13 @@ class Assignment(Statement):
     origin: Origin
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class MemberDatum(Assignment):
+class MemberDatum(Assignment, frozen=True, kw_only=True):
     """One value of a list of data that is shorter than its plate. `mean(X)` is still about that list, `whole`."""
 
     whole: Assignment
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SummaryLine(Statement):
+class SummaryLine(Statement, frozen=True, kw_only=True):
     """`mean(y) = 5.7`, and likewise count, sum, sd and var."""
 
     statistic: str
@@ -206,22 +193,19 @@ class SummaryLine(Statement):
     value: Expr
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LabelLine(Statement):
+class LabelLine(Statement, frozen=True, kw_only=True):
     target: Expr
     translations: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class NamesLine(Statement):
+class NamesLine(Statement, frozen=True, kw_only=True):
     """`symbols:`, `unobserved:` or `independent:`."""
 
     key: str
     names: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class QuestionLine(Statement):
+class QuestionLine(Statement, frozen=True, kw_only=True):
     text: str
     asked: Expr
     check: Check | None

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from decimal import Rounded as WasRounded
 from fractions import Fraction
 from functools import lru_cache
 from typing import Self
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.numerics.estimates import MonteCarloEstimate
@@ -72,8 +73,7 @@ def is_readable(value: Fraction) -> bool:
     return value.denominator <= _READABLE_DENOMINATOR and abs(value.numerator) <= 100 * _READABLE_DENOMINATOR
 
 
-@dataclass(frozen=True, slots=True)
-class Rounded:
+class Rounded(Struct, frozen=True):
     """`mantissa` × 10^`exponent`; `exact` says whether it may follow an equals sign."""
 
     mantissa: str

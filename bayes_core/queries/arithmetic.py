@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -20,14 +19,14 @@ from bayes_core.model.rational import simplified
 from bayes_core.numerics import reals
 from bayes_core.numerics.estimates import has_error, propagated, require_clear_of_zero
 from bayes_core.numerics.rounding import Real, to_log
+from bayes_core.structs import replace
 
 _CANCELLED = 1e-7
 # A smaller probability would lose its digits as 1 less a rounded number.
 _LEAST_COMPLEMENT = 0.01
 
 
-@dataclass(frozen=True, slots=True)
-class Operand(Step):
+class Operand(Step, frozen=True):
     """One of the questions inside the arithmetic, with its own working, or as 1 less an earlier `opposite`."""
 
     query: Query
@@ -37,8 +36,7 @@ class Operand(Step):
     opposite: Operand | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Combination(Conclusion):
+class Combination(Conclusion, frozen=True):
     expression: Expr
     operands: tuple[Operand, ...]
     value: Real | None

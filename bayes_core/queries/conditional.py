@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import TypeVar
@@ -24,6 +23,7 @@ from bayes_core.queries.most_probable import continuous_map, most_probable_steps
 from bayes_core.queries.probability import probability_steps, table_steps
 from bayes_core.queries.subqueries import each_of, listed, require_few
 from bayes_core.queries.summary import summary_steps
+from bayes_core.structs import replace
 
 _Query = TypeVar("_Query", bound=q.Conditional | q.BestAction)
 

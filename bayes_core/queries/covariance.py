@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from bayes_core.answers.answer import Step
@@ -17,13 +16,13 @@ from bayes_core.numerics import reals
 from bayes_core.numerics.estimates import has_error
 from bayes_core.numerics.rounding import Real
 from bayes_core.queries.subqueries import Solve, subquery
+from bayes_core.structs import replace
 
 # A correlation below this is rounding noise.
 _NOISE = 1e-10
 
 
-@dataclass(frozen=True, eq=False)
-class CovarianceComposed(Step):
+class CovarianceComposed(Step, frozen=True, eq=False):
     """`product` is the mean of the product of the two `factors`: the quantities, each less a constant if rounded.
 
     `deviations` and `correlation` are there if the question asks for the correlation.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 
 from bayes_core.errors import NoAnswerError
@@ -21,6 +20,7 @@ from bayes_core.model.scope import members_of
 from bayes_core.model.spelling import spell
 from bayes_core.queries.subqueries import Ask, each_of, has_costly_marginals, joint_masses, posterior_of, require_few
 from bayes_core.queries.views import GroupsView, JointView, MarginalView, views_of
+from bayes_core.structs import replace
 
 
 def distribution_steps(engine: Engine, ask: Ask, query: q.Probability) -> Steps:

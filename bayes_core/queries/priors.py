@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.answers.answer import conclusion_of
@@ -19,6 +18,7 @@ from bayes_core.model.model import Distribution, Kernel, Mixture, Model, PointMa
 from bayes_core.model.spelling import spell
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 
 def under_each_prior(model: Model, name: str) -> list[Model]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -26,6 +25,7 @@ from bayes_core.numerics.estimates import MonteCarloEstimate
 from bayes_core.numerics.rounding import Real
 from bayes_core.queries.regression_views import RegressionView
 from bayes_core.queries.subqueries import Solve, require_few
+from bayes_core.structs import replace
 
 _CURVE_LEVEL = Fraction(95, 100)
 
@@ -39,8 +39,7 @@ class SummaryRow(NamedTuple):
     interval: Span
 
 
-@dataclass(frozen=True, eq=False)
-class Summarised(Conclusion):
+class Summarised(Conclusion, frozen=True, eq=False):
     """`asked` has the questions that the rows answer."""
 
     query: SummaryTable | FittedCurve

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.distributions import FAMILIES
@@ -34,8 +34,7 @@ _MOST_GROUPED_ROWS = 20_000
 _SEARCH_POINTS = 33
 
 
-@dataclass(frozen=True, eq=False)
-class CurveBands:
+class CurveBands(Struct, frozen=True, eq=False):
     """`credible` has the interval's ends and the median between them. `prediction` has the ends for a new value."""
 
     x: Floats
@@ -45,8 +44,7 @@ class CurveBands:
     points: tuple[Floats, Floats] | None
 
 
-@dataclass(frozen=True, eq=False)
-class PredictiveCheck:
+class PredictiveCheck(Struct, frozen=True, eq=False):
     """The share of the data at or below each `x`, beside the ends and the median of that share in replicated data."""
 
     name: str
@@ -78,8 +76,7 @@ def _same_index(formula: Expr) -> Expr:
     return rewrite(formula, lambda node: Index(node.name, (Name("#"),)) if isinstance(node, Index) else node)
 
 
-@dataclass(frozen=True, eq=False)
-class RegressionView(Step):
+class RegressionView(Step, frozen=True, eq=False, dict=True):
     """Nothing is computed until a page asks for it, and what cannot be drawn is left out."""
 
     engine: Engine

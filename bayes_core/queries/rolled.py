@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bayes_core.answers.answer import Conclusion, Result, conclusion_of
 from bayes_core.inference.posterior import Steps
 from bayes_core.model import questions as q
@@ -12,8 +10,7 @@ from bayes_core.model.unroll import unrolled_query
 from bayes_core.queries.subqueries import Solve
 
 
-@dataclass(frozen=True, eq=False)
-class WrittenOut(Conclusion):
+class WrittenOut(Conclusion, frozen=True, eq=False):
     """The steps are about this model and this form of the question."""
 
     model: Model

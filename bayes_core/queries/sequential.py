@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.answers.answer import Step
 from bayes_core.distributions.univariate import Univariate
@@ -16,6 +15,7 @@ from bayes_core.model.model import Model
 from bayes_core.model.scope import variables_in
 from bayes_core.model.series import Series
 from bayes_core.queries.views import GroupsView, MarginalView, SequentialUpdate
+from bayes_core.structs import replace
 
 _MOST_FOLLOWED = 4
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from bayes_core.model.model import Distribution, Interval, Variable
 from bayes_core.model.scope import members_of, variables_in
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
+from bayes_core.structs import replace
 
 _COUNT = 8_000
 _COUNT_BY_BISECTION = 2_000

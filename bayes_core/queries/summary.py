@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core import limits
@@ -23,6 +22,7 @@ from bayes_core.model.scope import listed_under, random_names
 from bayes_core.model.spelling import spell
 from bayes_core.queries.subqueries import Ask, each_of, has_costly_marginals, posterior_of
 from bayes_core.queries.views import MarginalView, views_of
+from bayes_core.structs import replace
 
 _MOMENTS = ("E", "Var", "SD")
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.answers.answer import Span, Step
@@ -34,8 +34,7 @@ Kind = Literal["distribution", "prior", "posterior", "prior predictive", "poster
 _MOST_VALUES_DRAWN = 2_000
 
 
-@dataclass(frozen=True, eq=False)
-class MarginalView(Step):
+class MarginalView(Step, frozen=True, eq=False, dict=True):
     """One quantity, which the author calls `shown`. `is_answer` where the question asks for the distribution itself."""
 
     posterior: FactorizedPosterior
@@ -142,8 +141,7 @@ class MarginalView(Step):
         return [MarginalView(self.posterior, Name(name), Name(name)) for name in names]
 
 
-@dataclass(frozen=True, eq=False)
-class JointView(Step):
+class JointView(Step, frozen=True, eq=False, dict=True):
     """Two unknowns together."""
 
     posterior: FactorizedPosterior
@@ -159,8 +157,7 @@ class JointView(Step):
         return if_any(lambda: self.posterior.joint(self.first, self.second))
 
 
-@dataclass(frozen=True, slots=True)
-class MemberInterval:
+class MemberInterval(Struct, frozen=True):
     """`alone` is what this group's own data suggest."""
 
     name: str
@@ -170,8 +167,7 @@ class MemberInterval:
     alone: float | None
 
 
-@dataclass(frozen=True, eq=False)
-class GroupsView(Step):
+class GroupsView(Step, frozen=True, eq=False, dict=True):
     """The members of a plate or a vector, side by side. `is_answer` where the question asks for them as a whole."""
 
     posterior: FactorizedPosterior
@@ -225,8 +221,7 @@ def _alone(model: Model, witness: Variable, member: str, k: int) -> float | None
     return float((data.item(k - 1) / count - form.offset) / form.terms[0][1]) if count else None
 
 
-@dataclass(frozen=True, eq=False)
-class SequentialUpdate(Step):
+class SequentialUpdate(Step, frozen=True, eq=False):
     """The belief after the first so many observations. It is None while those leave it improper."""
 
     view: MarginalView

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
 from itertools import product
 
 from bayes_core.answers.answer import Step, conclusion_of
@@ -13,13 +12,13 @@ from bayes_core.model.expressions import Expr, Name, State
 from bayes_core.model.model import Model, States
 from bayes_core.numerics.rounding import Real
 from bayes_core.queries.subqueries import Solve
+from bayes_core.structs import replace
 
 _MOST_NAMES = 3
 _MOST_VARIABLES = 12
 
 
-@dataclass(frozen=True, eq=False)
-class WholeTable(Step):
+class WholeTable(Step, frozen=True, eq=False):
     """`asked` is the row that the question asks for."""
 
     names: tuple[str, ...]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from itertools import islice
 
 from bayes_core import limits
@@ -16,8 +15,7 @@ from bayes_core.structure.naming import model_naming, one_node, require_distinct
 from bayes_core.structure.paths import Paths, paths_between, under
 
 
-@dataclass(frozen=True, slots=True)
-class AdjustmentSets(Conclusion):
+class AdjustmentSets(Conclusion, frozen=True):
     """`sets` has the smallest first. `paths` are judged with nothing given, and `adjusted` with the first set given.
 
     `mediators` meet the front-door criterion; they are looked for only when there is no set.

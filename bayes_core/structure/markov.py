@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bayes_core.answers.answer import Conclusion, Step
 from bayes_core.errors import NoAnswerError
 from bayes_core.model import questions as q
@@ -13,8 +11,7 @@ from bayes_core.model.undirected import neighbours_in, potentials_of
 from bayes_core.structure.naming import nodes_named, one_node, require_distinct
 
 
-@dataclass(frozen=True, slots=True)
-class GraphSeparation(Conclusion):
+class GraphSeparation(Conclusion, frozen=True):
     """`reached` are the variables that `left` comes to without passing a given one; `route` goes on to `right`."""
 
     left: tuple[str, ...]
@@ -28,8 +25,7 @@ class GraphSeparation(Conclusion):
         return not self.route
 
 
-@dataclass(frozen=True, slots=True)
-class Neighbourhood(Conclusion):
+class Neighbourhood(Conclusion, frozen=True):
     name: str
     neighbours: tuple[str, ...]
 
@@ -38,8 +34,7 @@ class Neighbourhood(Conclusion):
         return sorted(self.neighbours)
 
 
-@dataclass(frozen=True, slots=True)
-class GibbsProduct(Conclusion):
+class GibbsProduct(Conclusion, frozen=True):
     potentials: tuple[Potential, ...]
 
     @property

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.model.graph import Graph, route_to, search
 
@@ -19,8 +20,7 @@ MOST_PATHS = 10
 _LISTING_EFFORT = 150_000
 
 
-@dataclass(frozen=True, slots=True)
-class Junction:
+class Junction(Struct, frozen=True):
     """An inner node of a path. `given` is the node itself if it is given, or else a collider's given descendant."""
 
     node: str
@@ -32,8 +32,7 @@ class Junction:
         return (self.kind == "collider") == (self.given is not None)
 
 
-@dataclass(frozen=True, slots=True)
-class Path:
+class Path(Struct, frozen=True):
     nodes: tuple[str, ...]
     arrows: tuple[Arrow, ...]
     junctions: tuple[Junction, ...]
@@ -43,8 +42,7 @@ class Path:
         return all(junction.is_open for junction in self.junctions)
 
 
-@dataclass(frozen=True, slots=True)
-class Paths:
+class Paths(Struct, frozen=True):
     """The shortest paths, with an open one among them if there is any. `complete` says that there are no others."""
 
     listed: tuple[Path, ...]

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.answers.answer import Conclusion
@@ -18,24 +19,21 @@ from bayes_core.model.unroll import size_of
 from bayes_core.structure.naming import is_directed, term_names
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(Struct, frozen=True):
     """One factor: a node given its parents, and any symbols of its distribution that are shown."""
 
     name: str
     parents: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class GraphProduct:
+class GraphProduct(Struct, frozen=True):
     """A product of factors, summed over some of their variables."""
 
     families: tuple[Family, ...]
     summed: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Count:
+class Count(Struct, frozen=True):
     """The free entries of a variable's table: a row for each joint state of the parents, less one entry a row."""
 
     name: str
@@ -56,8 +54,7 @@ class Count:
         return None if self.members is None else self.each * self.members
 
 
-@dataclass(frozen=True, slots=True)
-class Factorization(Conclusion):
+class Factorization(Conclusion, frozen=True):
     """There are no `counts` if a cause is `hidden`, or a variable is `uncounted` for want of a finite table."""
 
     product: GraphProduct
@@ -96,8 +93,7 @@ class Factorization(Conclusion):
         return [(size - 1) * math.prod(sizes[:position]) for position, size in enumerate(sizes)]
 
 
-@dataclass(frozen=True, slots=True)
-class PlateProduct(Conclusion):
+class PlateProduct(Conclusion, frozen=True):
     """Unless `normalised`, the answer is only proportional to the product."""
 
     product: GraphProduct

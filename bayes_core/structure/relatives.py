@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from bayes_core.answers.answer import Conclusion
 from bayes_core.errors import NoAnswerError
@@ -15,8 +14,7 @@ from bayes_core.model.unroll import unrolled
 from bayes_core.structure.naming import model_naming, one_node
 
 
-@dataclass(frozen=True, slots=True)
-class RelativesFound(Conclusion):
+class RelativesFound(Conclusion, frozen=True):
     """`found` has each relative, nearest first, with the variable through which it was reached."""
 
     model: Model
@@ -29,8 +27,7 @@ class RelativesFound(Conclusion):
         return sorted(self.found)
 
 
-@dataclass(frozen=True, slots=True)
-class MoralGraph(Conclusion):
+class MoralGraph(Conclusion, frozen=True):
     """`added` has each new edge with a child of both its ends."""
 
     model: Model

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bayes_core.answers.answer import Conclusion
 from bayes_core.model.graph import Graph, search
 from bayes_core.model.model import Model
@@ -12,8 +10,7 @@ from bayes_core.structure.naming import model_naming, nodes_named, one_node, req
 from bayes_core.structure.paths import Paths, paths_between, separated
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict(Conclusion):
+class Verdict(Conclusion, frozen=True):
     model: Model
     left: tuple[str, ...]
     right: tuple[str, ...]
@@ -26,8 +23,7 @@ class Verdict(Conclusion):
         return self.separated
 
 
-@dataclass(frozen=True, slots=True)
-class MarkovBlanket(Conclusion):
+class MarkovBlanket(Conclusion, frozen=True):
     """`confounded` are the further members that `<->` brings in. A variable may be in more than one group."""
 
     model: Model

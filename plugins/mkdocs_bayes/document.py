@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from bayes_core.messages import Message
 
@@ -12,28 +13,24 @@ if TYPE_CHECKING:
     from mkdocs_bayes.figures import Drawing
 
 
-@dataclass(frozen=True, slots=True)
-class Math:
+class Math(Struct, frozen=True):
     tex: str
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+class Phrase(Struct, frozen=True):
     """A catalogue entry, such as "elimination.sum_out", with what fills its slots."""
 
     key: str
     slots: tuple[tuple[str, Inline], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Translations:
+class Translations(Struct, frozen=True):
     """The author's own words, in the order of the site's languages. The first stands in for any that is missing."""
 
     texts: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Joined:
+class Joined(Struct, frozen=True):
     items: tuple[Inline, ...]
     separator: str = " "
 
@@ -51,13 +48,11 @@ def listed(items: Iterable[Inline]) -> Joined:
     return Joined(tuple(items), ", ")
 
 
-@dataclass(frozen=True, slots=True)
-class Paragraph:
+class Paragraph(Struct, frozen=True):
     text: Inline
 
 
-@dataclass(frozen=True, slots=True)
-class Piece:
+class Piece(Struct, frozen=True):
     """Part of a line. A Step that has `mark` in its focus lights it up."""
 
     tex: str
@@ -65,8 +60,7 @@ class Piece:
     mark: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     """`left relation pieces  ∵ reason`, with TeX for the first three.
 
     A line wraps only between pieces, so each piece is valid TeX alone and fits a phone (about 30 characters shown).
@@ -79,15 +73,13 @@ class Line:
     reason: Inline | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Formula:
+class Formula(Struct, frozen=True):
     """Lines aligned at their relations."""
 
     lines: Sequence[Line]
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(Struct, frozen=True):
     """The first `row_headers` cells of a row name it. Stressed rows and cells count from 0; `footer` has totals."""
 
     header: Sequence[Inline]
@@ -101,8 +93,7 @@ class Table:
     stressed_cells: frozenset[tuple[int, int]] = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
+class Figure(Struct, frozen=True):
     """`description` says what the figure shows to a reader who cannot see it."""
 
     drawing: Drawing
@@ -110,15 +101,13 @@ class Figure:
     caption: Inline | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     """Small tables or figures, side by side where there is room."""
 
     items: Sequence[Block]
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True):
     """One numbered step. While a reader is on it, the nodes and marks in `focus` and the arrows in `path` light up."""
 
     title: Inline
@@ -127,8 +116,7 @@ class Step:
     path: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Details:
+class Details(Struct, frozen=True):
     """Folded content. Printing opens it, unless it is an exercise's solution."""
 
     summary: Inline
@@ -137,14 +125,12 @@ class Details:
     open: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Notice:
+class Notice(Struct, frozen=True):
     kind: Literal["result", "note", "error"]
     body: Sequence[Block]
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True):
     """Text in the notation, shown as typed."""
 
     text: str
@@ -153,8 +139,7 @@ class Source:
 Block = Paragraph | Formula | Table | Figure | Row | Step | Details | Notice | Source
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(Struct, frozen=True):
     """The model, which has no heading, or one question. Its outermost steps are numbered from 1.
 
     `stepping_graph` is seen only while a reader steps through this section or a later one.
@@ -165,8 +150,7 @@ class Section:
     stepping_graph: Figure | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Control:
+class Control(Struct, frozen=True):
     """Values for the reader to choose from: on a slider if they make a scale."""
 
     label: Inline
@@ -175,8 +159,7 @@ class Control:
     is_scale: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(Struct, frozen=True):
     """`frames` has the sections again for each setting of the controls, the last control changing fastest."""
 
     title: Inline | None

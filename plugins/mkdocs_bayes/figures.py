@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from mkdocs_bayes.document import Inline
@@ -16,15 +17,13 @@ Floats = NDArray[np.float64]
 Role = Literal["prior", "likelihood", "posterior", "series"]
 
 
-@dataclass(frozen=True, slots=True)
-class Axis:
+class Axis(Struct, frozen=True):
     label: Inline
     low: float
     high: float
 
 
-@dataclass(frozen=True, slots=True)
-class Curve:
+class Curve(Struct, frozen=True):
     """Sampled by the renderer over the whole axis, and closely within `focus`. It may be infinite at a point."""
 
     height: Callable[[Floats], Floats]
@@ -37,8 +36,7 @@ class Curve:
     rescaled: Callable[[Axis], Curve | None] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Columns:
+class Columns(Struct, frozen=True):
     """Masses at numbers. Those within `shaded` stand out."""
 
     positions: Floats
@@ -49,8 +47,7 @@ class Columns:
     shaded_label: Inline | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Polyline:
+class Polyline(Struct, frozen=True):
     """Values at whole numbers, joined by straight lines. Its plot must have a `y`."""
 
     positions: Floats
@@ -59,8 +56,7 @@ class Polyline:
     role: Role
 
 
-@dataclass(frozen=True, slots=True)
-class Band:
+class Band(Struct, frozen=True):
     """The area between two lines. Like a Trend and a Scatter, it needs a plot that has a `y`."""
 
     x: Floats
@@ -70,31 +66,27 @@ class Band:
     is_faint: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Trend:
+class Trend(Struct, frozen=True):
     x: Floats
     y: Floats
     label: Inline
     is_observed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Scatter:
+class Scatter(Struct, frozen=True):
     x: Floats
     y: Floats
     label: Inline
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Struct, frozen=True):
     """A vertical line at one value."""
 
     position: float
     label: Inline
 
 
-@dataclass(frozen=True, slots=True)
-class Contours:
+class Contours(Struct, frozen=True):
     """`x`, `y` and `density` are grids of one shape; `levels` rise."""
 
     x: Floats
@@ -114,23 +106,20 @@ class Plot:
     drawn: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Bar:
+class Bar(Struct, frozen=True):
     label: Inline
     probability: float
     text: Inline
     stressed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Bars:
+class Bars(Struct, frozen=True):
     """Probabilities of named states, on a scale from 0 to 1."""
 
     bars: Sequence[Bar]
 
 
-@dataclass(frozen=True, slots=True)
-class Estimate:
+class Estimate(Struct, frozen=True):
     label: Inline
     low: float
     centre: float
@@ -138,8 +127,7 @@ class Estimate:
     observed: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Intervals:
+class Intervals(Struct, frozen=True):
     """An interval for each group, beside the value observed in that group alone."""
 
     x: Axis
@@ -166,8 +154,7 @@ NodeRole = Literal[
 ]
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(Struct, frozen=True):
     """`name` is what edges, plates and steps call it. A node is drawn as `symbol[index]`, with `label` and `note`.
 
     `text` is drawn in place of the symbol, and `drawn_as` is the name that the symbol shows, if that is another.
@@ -185,8 +172,7 @@ class Node:
     drawn_as: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Edge:
+class Edge(Struct, frozen=True):
     source: str
     target: str
     style: Literal["plain", "cut", "open", "blocked", "added"] = "plain"
@@ -195,8 +181,7 @@ class Edge:
     sets_layers: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(Struct, frozen=True):
     """A plate around these nodes. Plates nest or overlap by the nodes that they share."""
 
     label: str
@@ -220,8 +205,7 @@ class Diagram:
 LeafRole = Literal["plain", "evidence", "query"]
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
+class Branch(Struct, frozen=True):
     """`name` is what a step calls it. The root's own have depth 1, and only a leaf has a `product`."""
 
     name: str
@@ -233,8 +217,7 @@ class Branch:
     role: LeafRole = "plain"
 
 
-@dataclass(frozen=True, slots=True)
-class TreeDiagram:
+class TreeDiagram(Struct, frozen=True):
     """Branches are in depth-first order. `legend` words "path", for those that are marked, and the leaves' roles."""
 
     branches: Sequence[Branch]

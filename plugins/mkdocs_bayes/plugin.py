@@ -6,7 +6,6 @@ import hashlib
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -19,6 +18,7 @@ from mkdocs.utils import clean_directory, get_relative_url
 
 from bayes_core.errors import BayesError
 from bayes_core.messages import Message
+from bayes_core.structs import replace
 from mkdocs_bayes.collector import collect_seldom
 from mkdocs_bayes.extension import HostedExtension
 from mkdocs_bayes.language.terminal import in_terminal, report_progress, terminal_language

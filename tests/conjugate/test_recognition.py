@@ -1,6 +1,5 @@
 """What is taken for a closed form and what is not; exact answers, answers in symbols, and refusals."""
 
-from dataclasses import replace
 from fractions import Fraction as F
 
 import numpy as np
@@ -17,6 +16,7 @@ from bayes_core.model.model import Datum, Plate
 from bayes_core.model.series import Series
 from bayes_core.notation.reader import read_problem
 from bayes_core.numerics.rounding import to_log
+from bayes_core.structs import replace
 from support import answer, refusal
 
 

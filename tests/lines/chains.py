@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
 from bayes_core.model.model import Mixture, Table
+from bayes_core.structs import replace
 from lines import families
 from lines.evaluation import TRIALS, Evaluator
 from lines.integration import Scope

@@ -1,11 +1,12 @@
 """Sums and integrals over bound variables. Each takes a new leading axis, so that they nest by broadcasting."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
+from bayes_core.structs import replace
 from lines.tex import UnreadableError
 
 _MOST_CELLS = 1_500_000

@@ -1,13 +1,14 @@
 """The joint distribution of a model by brute force, with none of the product's inference. It gives P(…) its meaning."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from bayes_core.model.model import Distribution, Integers, Interval, Kernel, Mixture, States, Table
 from bayes_core.model.series import Series
 from bayes_core.model.unroll import unrolled
+from bayes_core.structs import replace
 from lines.integration import Scope, integrate, over_simplex, over_values
 from lines.tex import UnreadableError, parse
 from mkdocs_bayes.explain.symbols import symbol

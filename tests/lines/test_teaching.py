@@ -2,7 +2,6 @@
 
 import random
 import re
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -16,6 +15,7 @@ from bayes_core.model.expressions import Binary, Name, number
 from bayes_core.model.rational import simplified
 from bayes_core.model.spelling import spell
 from bayes_core.notation.reader import read_problem
+from bayes_core.structs import replace
 from lines.blocks import BLOCKS
 from lines.chains import Page
 from lines.test_claims import blocks_in, said

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.model import questions as q
@@ -16,8 +16,7 @@ from bayes_core.model.model import Chain
 from bayes_core.model.series import Series
 
 
-@dataclass(frozen=True, eq=False)
-class Observations:
+class Observations(Struct, frozen=True, eq=False, dict=True):
     """For each variable, its value at every step of the chain: a number, the position of a state, or NaN."""
 
     chain: Chain

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.inference.chain.observations import Observations
 from bayes_core.inference.chain.tables import ChainTables
@@ -21,8 +21,7 @@ _LEAST_LOG = math.log(SMALLEST_FLOAT)
 _KEPT_PASSES = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Sweep:
+class Sweep(Struct, frozen=True, eq=False):
     """The message before and after each step's likelihood, in fractions or in logarithms.
 
     Each row of `after` has been divided by its total, which is in `totals`.

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from bayes_core.answers.answer import Conclusion, Result, Step
 from bayes_core.inference.chain.passes import Passes, Trellis
 from bayes_core.numerics.rounding import Real
 
 
-@dataclass(frozen=True, eq=False)
-class ForwardPass(Step):
+class ForwardPass(Step, frozen=True, eq=False):
     """Predicting and updating, up to the step `last`. The question is about the variable `name` at these `steps`."""
 
     passes: Passes
@@ -20,16 +18,14 @@ class ForwardPass(Step):
     steps: range
 
 
-@dataclass(frozen=True, eq=False)
-class Smoothing(Step):
+class Smoothing(Step, frozen=True, eq=False):
     """The backward pass, and its product with the forward one at these steps."""
 
     passes: Passes
     steps: range
 
 
-@dataclass(frozen=True, eq=False)
-class StateAverage(Step):
+class StateAverage(Step, frozen=True, eq=False):
     """What is asked, averaged over the belief at one step. `terms` has its value in each state."""
 
     passes: Passes
@@ -39,8 +35,7 @@ class StateAverage(Step):
     outcome: str | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class EmissionMixture(Step):
+class EmissionMixture(Step, frozen=True, eq=False):
     """The distribution of what a step emits is a mixture, weighted by the belief at that step."""
 
     passes: Passes
@@ -48,13 +43,11 @@ class EmissionMixture(Step):
     step: int
 
 
-@dataclass(frozen=True, eq=False)
-class SequenceLikelihood(Step):
+class SequenceLikelihood(Step, frozen=True, eq=False):
     passes: Passes
 
 
-@dataclass(frozen=True, eq=False)
-class BeliefsOverTime(Conclusion):
+class BeliefsOverTime(Conclusion, frozen=True, eq=False):
     passes: Passes
     steps: range
     beliefs: Sequence[dict[str, Real]]
@@ -64,8 +57,7 @@ class BeliefsOverTime(Conclusion):
         return dict(zip(map(self.passes.chain.member, self.steps), self.beliefs, strict=True))
 
 
-@dataclass(frozen=True, eq=False)
-class LikeliestPath(Conclusion):
+class LikeliestPath(Conclusion, frozen=True, eq=False):
     trellis: Trellis
 
     @property

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, field
 
 from bayes_core import limits
 from bayes_core.distributions.building import density_of
@@ -30,8 +30,7 @@ _EXACT_PRODUCTS = 2_000
 _Law = Distribution | Mixture
 
 
-@dataclass(frozen=True, eq=False)
-class ChainTables:
+class ChainTables(Struct, frozen=True, eq=False):
     """`emissions` has a row for each state and a column for each of `outcomes`; `laws` has a law for each state."""
 
     chain: Chain

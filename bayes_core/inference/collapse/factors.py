@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any, Protocol
 
 import numpy as np
+from msgspec import Struct, field
 
 from bayes_core.distributions import Density, density_of
 from bayes_core.inference.collapse.symbolic import literal
@@ -25,8 +25,7 @@ class FactorForm(Protocol):
     def log(self, arguments: Sequence[Expr], scope: Scope) -> Any: ...
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class DensityFactor:
+class DensityFactor(Struct, frozen=True, eq=False):
     """The product of the factor ^ `power` over the rows that `scope` has, each array being a column."""
 
     form: FactorForm
@@ -36,8 +35,7 @@ class DensityFactor:
     rows: int = 1
 
 
-@dataclass(frozen=True, slots=True)
-class FunctionForm:
+class FunctionForm(Struct, frozen=True):
     """`function` gives the log from the arguments as floats or arrays."""
 
     function: Callable[..., Any]
@@ -46,16 +44,14 @@ class FunctionForm:
         return self.function(*(np.asarray(evaluate(each, scope), dtype=np.float64)[()] for each in arguments))
 
 
-@dataclass(frozen=True, slots=True)
-class KernelForm:
+class KernelForm(Struct, frozen=True):
     """The factor is its one argument."""
 
     def log(self, arguments: Sequence[Expr], scope: Scope) -> Any:
         return log_of(arguments[0], scope)
 
 
-@dataclass(frozen=True, slots=True)
-class LawForm:
+class LawForm(Struct, frozen=True):
     """Takes a value and then the law's arguments, which the law calls "0", "1", … With `domain`, it is truncated."""
 
     law: Distribution | Mixture

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions import density_of
 from bayes_core.distributions.special import LOG_2PI, log_rising
@@ -46,8 +46,7 @@ class GroupObservation(NamedTuple):
         return np.broadcast_to(np.asarray(evaluate(expression, self.scope), dtype=np.float64), (self.rows, 1))
 
 
-@dataclass(frozen=True, slots=True)
-class CollapsedGroup:
+class CollapsedGroup(Struct, frozen=True):
     """`factors` replace the parameter's prior and its data's likelihood. For `statistics`, see `statistics_of`."""
 
     name: str

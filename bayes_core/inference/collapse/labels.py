@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.errors import ImpossibleEvidenceError
 from bayes_core.inference.collapse.factors import DensityFactor, FactorForm, KernelForm, law_factor
@@ -23,10 +23,10 @@ from bayes_core.model.model import Datum, Distribution, Mixture, States, Variabl
 from bayes_core.model.series import Series
 from bayes_core.model.symbolic import ZERO
 from bayes_core.model.unroll import at_indices, map_law
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, slots=True)
-class SumForm:
+class SumForm(Struct, frozen=True):
     """A sum of products of factors. Each factor is a form, and the number of arguments that it takes."""
 
     summands: tuple[tuple[tuple[FactorForm, int], ...], ...]
@@ -42,8 +42,7 @@ class SumForm:
         return reduce(np.logaddexp, self.logs(arguments, scope))
 
 
-@dataclass(frozen=True, slots=True)
-class SummedLabel:
+class SummedLabel(Struct, frozen=True):
     """`factor` replaces the label's prior and its data's likelihood. `cases` has those data's laws in each state."""
 
     prior: Variable
@@ -52,8 +51,7 @@ class SummedLabel:
     cases: tuple[tuple[Variable, ...], ...]
 
 
-@dataclass(frozen=True, eq=False)
-class LabelledModel:
+class LabelledModel(Struct, frozen=True, eq=False, dict=True):
     """`observed` has the data below each label."""
 
     conditioned: ConditionedModel

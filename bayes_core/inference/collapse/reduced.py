@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import count
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.distributions import FAMILIES
@@ -31,12 +31,12 @@ from bayes_core.model.names import member_name
 from bayes_core.model.series import Series
 from bayes_core.model.symbolic import ONE, minus, plus, times
 from bayes_core.model.unroll import map_law, unrolled
+from bayes_core.structs import replace
 
 _VALUE = "observed value"
 
 
-@dataclass(frozen=True, eq=False)
-class ReducedModel:
+class ReducedModel(Struct, frozen=True, eq=False):
     """In `model`, each unknown is one number. `shares` gives a Dirichlet's members in the unknowns that replace it.
 
     `sticks` gives, for each of those that is not a member itself, the member whose share of the rest it is.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -30,8 +29,7 @@ class BetaStatistics(NamedTuple):
     failures: SymbolicValue
 
 
-@dataclass(frozen=True, eq=False)
-class IntervalRatio(Step):
+class IntervalRatio(Step, frozen=True, eq=False):
     """The posterior probability of an interval, as the ratio of two integrals. With symbols there is no `share`."""
 
     update: BetaUpdate

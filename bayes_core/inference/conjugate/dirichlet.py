@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -37,8 +36,7 @@ from bayes_core.numerics.rounding import Real, from_log
 _GRID = 61
 
 
-@dataclass(frozen=True, eq=False)
-class Aggregated(Step):
+class Aggregated(Step, frozen=True, eq=False):
     """A sum of parts of a Dirichlet is Beta; of a Dirichlet-multinomial's counts, beta-binomial."""
 
     update: DirichletUpdate
@@ -46,8 +44,7 @@ class Aggregated(Step):
     result: FamilyMember
 
 
-@dataclass(frozen=True, eq=False)
-class DirichletComparison(Step):
+class DirichletComparison(Step, frozen=True, eq=False):
     """One sum of parts against another: the first one's share of the two is Beta, and must pass `threshold`."""
 
     update: DirichletUpdate

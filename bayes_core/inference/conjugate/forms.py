@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
 from typing import Any
+
+from msgspec import Struct
 
 from bayes_core.model.affine import ONE, Affine
 from bayes_core.model.evaluation import Scalar
@@ -15,8 +16,7 @@ from bayes_core.model.expressions import Binary, Expr, Negate, Number
 _UNIT = Number(ONE)
 
 
-@dataclass(frozen=True)
-class Form:
+class Form(Struct, frozen=True, dict=True):
     """A quantity in symbols. Arithmetic takes numbers too, and gives a number once no symbol is left."""
 
     linear: Affine

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -104,8 +103,7 @@ class ScaleUpdate(Update):
         return math.pow(shape / weight, 1 / self.exponent)
 
 
-@dataclass(frozen=True, eq=False)
-class Transformed(Step):
+class Transformed(Step, frozen=True, eq=False):
     """The distribution of another power of the unknown than the one that was derived: w to this `power`."""
 
     update: ScaleUpdate

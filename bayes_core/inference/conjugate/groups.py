@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -22,18 +21,17 @@ from bayes_core.model.scope import symbols_in
 from bayes_core.model.unroll import size_of, unrolled
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, eq=False)
-class ParallelUpdates(Step):
+class ParallelUpdates(Step, frozen=True, eq=False):
     """Updates that all go as the first does."""
 
     name: str
     updates: Sequence[Update]
 
 
-@dataclass(frozen=True, eq=False)
-class GroupEvidences(Step):
+class GroupEvidences(Step, frozen=True, eq=False):
     observed: tuple[str, ...]
     factors: Sequence[Real]
     value: Real

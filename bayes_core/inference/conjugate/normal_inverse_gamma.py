@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,8 +31,7 @@ class NormalStatistics(NamedTuple):
     squares: SymbolicValue
 
 
-@dataclass(frozen=True, eq=False)
-class MeanMarginal(Step):
+class MeanMarginal(Step, frozen=True, eq=False):
     """The variance integrated out, which leaves Student's t."""
 
     update: NormalInverseGammaUpdate

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeVar
@@ -33,6 +32,7 @@ from bayes_core.model.names import family_name, family_of
 from bayes_core.model.unroll import at_indices, map_law
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 _T = TypeVar("_T")
 
@@ -46,15 +46,13 @@ FAMILIES: tuple[type[Update], ...] = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Updated(Step):
+class Updated(Step, frozen=True, eq=False):
     """From the prior to the posterior."""
 
     update: Update
 
 
-@dataclass(frozen=True, eq=False)
-class MixtureUpdate(Step):
+class MixtureUpdate(Step, frozen=True, eq=False):
     """Each part of a mixture is updated alone, and its weight is multiplied by its own evidence."""
 
     parts: tuple[Update, ...]
@@ -64,13 +62,11 @@ class MixtureUpdate(Step):
     evidence: Real
 
 
-@dataclass(frozen=True, eq=False)
-class ConjugateEvidence(Step):
+class ConjugateEvidence(Step, frozen=True, eq=False):
     source: Update | MixtureUpdate
 
 
-@dataclass(frozen=True, eq=False)
-class MixtureMarginal(Step):
+class MixtureMarginal(Step, frozen=True, eq=False):
     """A quantity's distribution under a mixture, from its distribution under each part."""
 
     quantity: Expr
@@ -80,8 +76,7 @@ class MixtureMarginal(Step):
     prediction: Prediction | None
 
 
-@dataclass(frozen=True, eq=False)
-class NextTrial(Step):
+class NextTrial(Step, frozen=True, eq=False):
     """The probability that a yes/no variable comes out one way, in symbols."""
 
     event: Expr

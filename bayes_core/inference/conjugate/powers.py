@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from bayes_core.model.affine import linear
 from bayes_core.model.evaluation import evaluate_scalar
@@ -78,8 +79,7 @@ def variance_power(parameter: str, spread: Expr, unknowns: Collection[str]) -> P
     return power and power.raised({"sd": 2, "var": 1, "precision": -1}[parameter])
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(Struct, frozen=True):
     """θ^`power` (1 - θ)^`rest` exp(-Σ rate θ^k), with a (k, rate) in `decays` for each term of the sum."""
 
     power: Fraction = Fraction(0)

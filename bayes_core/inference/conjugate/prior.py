@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.answers.answer import NamedDistribution, Step
@@ -22,6 +21,7 @@ from bayes_core.model.expressions import Expr, Name, names_in
 from bayes_core.model.laws import expressions_of, family_is
 from bayes_core.model.model import Distribution, Mixture
 from bayes_core.model.scope import owner, symbols_in
+from bayes_core.structs import replace
 
 
 class Prior(Posterior):

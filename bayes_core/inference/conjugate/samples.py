@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions import check_data, density_of
 from bayes_core.distributions.constraints import NOT_NEGATIVE, POSITIVE, check_rule
@@ -53,8 +53,7 @@ class LikelihoodTerm(NamedTuple):
     known: Mapping[str, Expr]
 
 
-@dataclass(frozen=True, eq=False)
-class Sample:
+class Sample(Struct, frozen=True, eq=False, dict=True):
     """Independent observations. A single one has no `index`. `names` are the author's variables."""
 
     names: tuple[str, ...]

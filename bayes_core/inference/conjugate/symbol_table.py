@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from bayes_core.inference.conjugate.forms import Form
 from bayes_core.inference.conjugate.symbolic_value import SymbolicValue, named
@@ -15,12 +17,12 @@ from bayes_core.model.expressions import Binary, Expr, Index, Name, Negate, name
 from bayes_core.model.model import Model
 from bayes_core.model.names import family_of, member_name, split_name
 from bayes_core.model.series import Series
+from bayes_core.structs import replace
 
 _ARITHMETIC = {"+": "__add__", "-": "__sub__", "*": "__mul__", "/": "__truediv__"}
 
 
-@dataclass(frozen=True, slots=True)
-class SymbolDefinition:
+class SymbolDefinition(Struct, frozen=True):
     """`symbol` is `formula`; or its sum, mean or largest value over the observations, `size` in number."""
 
     symbol: SymbolicValue

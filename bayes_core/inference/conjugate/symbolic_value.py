@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.distributions.real_line import sd_of
@@ -23,8 +23,7 @@ _MOST_SYMBOLIC = 12
 _WHOLE_FLOATS = 2**53
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class SymbolicValue:
+class SymbolicValue(Struct, frozen=True, eq=False):
     """`value` is a number, an array with one for each observation, or a Form where the author left symbols."""
 
     form: Form | Fraction

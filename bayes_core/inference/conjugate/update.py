@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.answers.answer import NamedDistribution, Step
 from bayes_core.distributions import Normal, StudentT, built_from, density_of
@@ -23,12 +23,12 @@ from bayes_core.model.expressions import Expr, Name
 from bayes_core.model.model import Distribution, Variable
 from bayes_core.model.spelling import spell
 from bayes_core.numerics.rounding import Real, from_log
+from bayes_core.structs import replace
 
 _LEAST, _MOST = Fraction(1, 10**300), 10**300
 
 
-@dataclass(frozen=True, eq=False)
-class FamilyMember:
+class FamilyMember(Struct, frozen=True, eq=False, dict=True):
     """One member of a family of distributions. `make` builds it from the values of the parameters."""
 
     family: str
@@ -70,8 +70,7 @@ class FamilyMember:
         return NamedDistribution(self.family, tuple((name, each.outcome) for name, each in self.parameters.items()))
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction(Step):
+class Prediction(Step, frozen=True, eq=False):
     """A new observation's likelihood integrated against the `current` prior or posterior, as `integrand`'s kernel."""
 
     update: Update

@@ -5,10 +5,10 @@ from __future__ import annotations
 import logging
 import math
 import zlib
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.distributions import FAMILIES
@@ -39,8 +39,7 @@ _VALLEY = 2.0
 _LEAST_SINGULAR_VALUE = 1e-7
 
 
-@dataclass(frozen=True, eq=False)
-class CheckedModel:
+class CheckedModel(Struct, frozen=True, eq=False, dict=True):
     """`mode` is in the coordinates of `model`, and is None where none was sought."""
 
     model: NonCentredModel

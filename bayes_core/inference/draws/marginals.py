@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions import Density
 from bayes_core.distributions.finite import Finite
@@ -19,6 +20,7 @@ from bayes_core.inference.draws.weights import WeightedDraws
 from bayes_core.messages import Message
 from bayes_core.numerics.estimates import MonteCarloEstimate
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 _FEWEST_BEYOND = 4
 _FEWEST_NEAR = 30
@@ -29,8 +31,7 @@ _CLEAR = 3
 _MOST_CELLS = 20_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class DrawnQuantity:
+class DrawnQuantity(Struct, frozen=True, eq=False, dict=True):
     """`moment` gives its mean for 1 and its variance for 2. `law` is its distribution at each draw, if it has one."""
 
     text: str

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +23,7 @@ from bayes_core.model.model import Distribution, Integers, Interval, Mixture, Va
 from bayes_core.model.names import family_of
 from bayes_core.model.scope import owner
 from bayes_core.model.unroll import at_indices, map_law
+from bayes_core.structs import replace
 
 
 class DrawnQuantities:

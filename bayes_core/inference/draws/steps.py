@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
 from bayes_core.answers.answer import Step
@@ -11,8 +10,7 @@ from bayes_core.model.model import Variable
 from bayes_core.numerics.rounding import Real
 
 
-@dataclass(frozen=True, slots=True)
-class SampledKernel(Step):
+class SampledKernel(Step, frozen=True):
     """Prior × likelihood, over the variables as they were typed. `non_centred` are drawn as standard variables."""
 
     unknowns: tuple[Variable, ...]
@@ -21,8 +19,7 @@ class SampledKernel(Step):
     non_centred: tuple[Variable, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class DrawAverage(Step):
+class DrawAverage(Step, frozen=True):
     """A mean or a probability, as an average over the draws. Each of the `future` is drawn from its law at each."""
 
     kind: Literal["E", "P"]
@@ -33,8 +30,7 @@ class DrawAverage(Step):
     is_conditional: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class DrawnMarginal(Step):
+class DrawnMarginal(Step, frozen=True):
     """The distribution of a quantity, from its value at each draw."""
 
     quantity: Expr
@@ -44,8 +40,7 @@ class DrawnMarginal(Step):
     is_conditional: bool
 
 
-@dataclass(frozen=True, slots=True)
-class AverageWeight(Step):
+class AverageWeight(Step, frozen=True):
     """The evidence. `prior_total` is the integral of the priors as they were written, where that is not 1."""
 
     observed: tuple[str, ...]

@@ -7,9 +7,9 @@ point is its density times its volume. If that is no less at the far point than 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions.univariate import Floats
 from bayes_core.inference.joint_density.density import LogDensity
@@ -22,8 +22,7 @@ _LEAST_FALL = 2e-4
 _WORK = 20_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class TailProbes:
+class TailProbes(Struct, frozen=True, eq=False):
     """Pairs of a near and a far point, with their `log_masses`, and the limit that each pair heads for."""
 
     values: Floats

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions.univariate import Floats
 from bayes_core.numerics.estimates import estimate
@@ -19,8 +19,7 @@ _FEW_HITS = 20
 _LEAST_ERROR = 1e-11
 
 
-@dataclass(frozen=True, eq=False)
-class WeightedDraws:
+class WeightedDraws(Struct, frozen=True, eq=False, dict=True):
     """`values` has a row for each draw, batch after batch, and a column for each unknown. `weights` sum to 1.
 
     Weights whose `pareto_k` is above 1/2 have no variance, and their batches agree better than they should.

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from bayes_core.inference.elimination.factor import Scope
 from bayes_core.inference.elimination.planner import Plan
 from bayes_core.model.graph import search
 
 
-@dataclass(frozen=True, slots=True)
-class CliqueTree:
+class CliqueTree(Struct, frozen=True):
     """Cliques go by their positions. `homes` has the clique of each factor that the plan was given."""
 
     cliques: tuple[Scope, ...]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bayes_core.answers.answer import conclusion_of
 from bayes_core.distributions.univariate import Univariate
@@ -25,6 +25,7 @@ from bayes_core.model.scope import variables_named
 from bayes_core.model.unroll import unrolled, unrolled_query, unrolled_terms
 from bayes_core.numerics.rounding import Real
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 
 def posterior_for(request: Request, context: Context) -> Posterior | Declined:

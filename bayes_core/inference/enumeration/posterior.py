@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import Literal
 
@@ -29,6 +28,7 @@ from bayes_core.model.scope import variables_in
 from bayes_core.model.spelling import spell
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 
 class EnumerationPosterior(Posterior):

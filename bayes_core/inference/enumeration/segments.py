@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +15,7 @@ from bayes_core.model.model import Distribution, Model, Plate, Variable
 from bayes_core.model.scope import parent_names, variables_in
 from bayes_core.model.series import Series
 from bayes_core.model.unroll import map_law
+from bayes_core.structs import replace
 
 _MOST_SEGMENTS = 8
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -30,6 +29,7 @@ from bayes_core.model.model import Cases, Distribution, Integers, Kernel, Mixtur
 from bayes_core.model.spelling import spell
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real, from_log, to_log
+from bayes_core.structs import replace
 
 _MOST_EXACT_ROWS = 2_000
 # Fractions are given up once all the rows together would hold this many bits.
@@ -39,8 +39,7 @@ _DEEP, _SHALLOW = -740.0, -45.0
 _SELDOM = 1e-20
 
 
-@dataclass(frozen=True, eq=False)
-class BayesTable(Step):
+class BayesTable(Step, frozen=True, eq=False):
     """`prior` and `posterior` have the same rows. `cases` has each row's own posterior, if continuous unknowns remain.
 
     `is_split` is false where a hypothesis itself depends on a continuous unknown, so that only the product is known.

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from bayes_core.inference.facts.steps import LawName
 from bayes_core.inference.facts.system import FactSystem
@@ -21,8 +22,7 @@ _FEW = 3
 Connective = Literal["and", "or"]
 
 
-@dataclass(frozen=True, eq=False)
-class _Event:
+class _Event(Struct, frozen=True, eq=False):
     """One object for each spelling, whatever the order of its operands."""
 
     text: str

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Conclusion, Result, Step
 from bayes_core.model.expressions import Expr, State
@@ -36,8 +37,7 @@ class AffineValue(NamedTuple):
     slope: Fraction = Fraction(0)
 
 
-@dataclass(frozen=True, eq=False)
-class Deduction(Step):
+class Deduction(Step, frozen=True, eq=False):
     """One probability from others by one law. `known` has the value of each probability in `formula`."""
 
     law: LawName
@@ -47,13 +47,11 @@ class Deduction(Step):
     value: AffineValue
 
 
-@dataclass(frozen=True, eq=False)
-class UnknownNamed(Step):
+class UnknownNamed(Step, frozen=True, eq=False):
     probability: Asked
 
 
-@dataclass(frozen=True, eq=False)
-class UnknownFound(Step):
+class UnknownFound(Step, frozen=True, eq=False):
     """A law whose two sides are both known in terms of the unknown, and so an equation for it."""
 
     law: LawName
@@ -64,8 +62,7 @@ class UnknownFound(Step):
     value: Fraction
 
 
-@dataclass(frozen=True, slots=True)
-class CellTable:
+class CellTable(Struct, frozen=True):
     """The last variable changes fastest."""
 
     names: tuple[str, ...]
@@ -73,8 +70,7 @@ class CellTable:
     has_counts: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class CellEquations(Step):
+class CellEquations(Step, frozen=True, eq=False):
     """The facts in terms of the table's cells. `unknowns` has a name for each, or None where it cannot happen.
 
     A table that is too large to show has only its `size`.
@@ -87,8 +83,7 @@ class CellEquations(Step):
     solution: CellTable | None
 
 
-@dataclass(frozen=True, eq=False)
-class Implied(Step):
+class Implied(Step, frozen=True, eq=False):
     """Every solution of the equations gives this value, though they leave some cells open."""
 
     asked: Expr
@@ -104,8 +99,7 @@ class SummedEvent(NamedTuple):
     value: Fraction
 
 
-@dataclass(frozen=True, eq=False)
-class CellsSummed(Step):
+class CellsSummed(Step, frozen=True, eq=False):
     """`condition` has the cells where what is given holds, if anything is."""
 
     table: CellTable
@@ -113,8 +107,7 @@ class CellsSummed(Step):
     condition: tuple[int, ...] | None
 
 
-@dataclass(frozen=True, slots=True)
-class TreeBranch:
+class TreeBranch(Struct, frozen=True):
     """`path` has the events from the root to this branch's own. `factor` is its probability, in symbols."""
 
     path: tuple[Expr, ...]
@@ -123,8 +116,7 @@ class TreeBranch:
     product: Fraction
 
 
-@dataclass(frozen=True, eq=False)
-class PathsSummed(Step):
+class PathsSummed(Step, frozen=True, eq=False):
     """`branches` are in depth-first order, without those of probability 0. Positions count among them."""
 
     branches: tuple[TreeBranch, ...]
@@ -143,8 +135,7 @@ class IndependenceCase(NamedTuple):
         return self.values[0] == self.values[1] * self.values[2]
 
 
-@dataclass(frozen=True, eq=False)
-class IndependenceTested(Conclusion):
+class IndependenceTested(Conclusion, frozen=True, eq=False):
     """Either every case that needs testing, or the first that fails. None are needed if the author states it."""
 
     cases: tuple[IndependenceCase, ...]
@@ -154,8 +145,7 @@ class IndependenceTested(Conclusion):
         return all(case.holds for case in self.cases)
 
 
-@dataclass(frozen=True, eq=False)
-class StatesListed(Conclusion):
+class StatesListed(Conclusion, frozen=True, eq=False):
     """A distribution, or with `best` the likeliest of its rows."""
 
     names: tuple[str, ...]

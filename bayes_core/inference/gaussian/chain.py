@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.distributions.special import LOG_2PI
@@ -32,8 +33,7 @@ class LinearLaw(NamedTuple):
         return NormalMoments(self.slope * parent.mean + self.intercept, self.slope**2 * parent.variance + self.variance)
 
 
-@dataclass(frozen=True, slots=True)
-class KalmanUpdate:
+class KalmanUpdate(Struct, frozen=True):
     """One observation of a state. `expected` is its distribution before it is seen."""
 
     name: str
@@ -44,8 +44,7 @@ class KalmanUpdate:
     after: NormalMoments
 
 
-@dataclass(frozen=True, slots=True)
-class KalmanStage:
+class KalmanStage(Struct, frozen=True):
     name: str
     transition: LinearLaw
     predicted: NormalMoments
@@ -56,8 +55,7 @@ class KalmanStage:
         return self.update.after if self.update else self.predicted
 
 
-@dataclass(frozen=True, eq=False)
-class KalmanFilter(Step):
+class KalmanFilter(Step, frozen=True, eq=False, dict=True):
     stages: tuple[KalmanStage, ...]
 
     @cached_property

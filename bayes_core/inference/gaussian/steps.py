@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from fractions import Fraction
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import NamedDistribution, Step
 from bayes_core.inference.gaussian.chain import KalmanFilter, NormalMoments
@@ -16,8 +17,7 @@ from bayes_core.model.expressions import Expr
 from bayes_core.numerics.rounding import Real
 
 
-@dataclass(frozen=True, slots=True)
-class VarianceUpdate:
+class VarianceUpdate(Struct, frozen=True):
     """The posterior of the variance is InvGamma(shape, scale). `degrees` counts the equations less the unknowns."""
 
     prior: SharedVariance
@@ -27,16 +27,14 @@ class VarianceUpdate:
     scale: Scalar
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class NormalMatrices:
+class NormalMatrices(Struct, frozen=True, eq=False):
     prior_mean: Matrix
     prior_precision: Matrix
     precision: Matrix
     covariance: Matrix
 
 
-@dataclass(frozen=True, eq=False)
-class SquareCompleted(Step):
+class SquareCompleted(Step, frozen=True, eq=False):
     """`moments` are those of the first unknowns. Variances and matrices leave out a shared variance."""
 
     design: Design
@@ -45,8 +43,7 @@ class SquareCompleted(Step):
     variance: VarianceUpdate | None
 
 
-@dataclass(frozen=True, eq=False)
-class CombinationDistributed(Step):
+class CombinationDistributed(Step, frozen=True, eq=False):
     """`inner` is the variance that comes from the unknowns, and `noise` the rest, without a shared variance."""
 
     quantity: Expr
@@ -60,8 +57,7 @@ class CombinationDistributed(Step):
     is_in_chain: bool
 
 
-@dataclass(frozen=True, eq=False)
-class LinearCovariance(CovarianceFound):
+class LinearCovariance(CovarianceFound, frozen=True, eq=False):
     """`inner` is the part that comes from the unknowns, without a shared variance."""
 
     sides: tuple[CombinationDistributed, CombinationDistributed]
@@ -69,8 +65,7 @@ class LinearCovariance(CovarianceFound):
     value: Scalar
 
 
-@dataclass(frozen=True, eq=False)
-class StateRead(Step):
+class StateRead(Step, frozen=True, eq=False):
     """One state of a chain: the last from the filter, and any other by smoothing."""
 
     chain: KalmanFilter
@@ -78,8 +73,7 @@ class StateRead(Step):
     named: NamedDistribution
 
 
-@dataclass(frozen=True, eq=False)
-class VarianceRead(Step):
+class VarianceRead(Step, frozen=True, eq=False):
     """The quantity is the variance to this `power`."""
 
     quantity: Expr
@@ -87,8 +81,7 @@ class VarianceRead(Step):
     power: Fraction
 
 
-@dataclass(frozen=True, eq=False)
-class ProductMean(Step):
+class ProductMean(Step, frozen=True, eq=False):
     """E(XY) = E(X) E(Y) + Cov(X, Y)."""
 
     sides: tuple[Expr, Expr]
@@ -97,16 +90,14 @@ class ProductMean(Step):
     value: Scalar
 
 
-@dataclass(frozen=True, eq=False)
-class GaussianEvidence(Step):
+class GaussianEvidence(Step, frozen=True, eq=False):
     observed: tuple[str, ...]
     chain: KalmanFilter | None
     variance: VarianceUpdate | None
     value: Real
 
 
-@dataclass(frozen=True, eq=False)
-class StatesRead(Step):
+class StatesRead(Step, frozen=True, eq=False):
     """Each state from the `first` on: so many steps `ahead` of its last observation, or with None, smoothed."""
 
     chain: KalmanFilter

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
+
+from msgspec import Struct
 
 from bayes_core.inference.collapse.reduced import is_untruncated
 from bayes_core.inference.collapse.symbolic import shape_and_rate
@@ -15,8 +16,7 @@ from bayes_core.model.model import Distribution, Interval, Kernel, Variable
 from bayes_core.model.symbolic import ONE
 
 
-@dataclass(frozen=True, slots=True)
-class SharedVariance:
+class SharedVariance(Struct, frozen=True):
     """v = variable ^ power has the prior density v ^ (-shape - 1) exp(-scale / v), up to a constant."""
 
     variable: Variable

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
 from scipy.special import gammaincinv, ndtri, softmax, stdtrit
 
 from bayes_core.distributions.univariate import Floats
 from bayes_core.inference.joint_density.density import LogDensity
+from bayes_core.structs import replace
 
 # For a standard normal z: the mean of √(1 + z²), and the skewness of z + a √(1 + z²) for each unit of a small a.
 _MEAN_ROOT = 1.354
@@ -17,8 +18,7 @@ _SKEWNESS_PER_UNIT = 1.7
 _MOST_SKEW = 0.6
 
 
-@dataclass(frozen=True, eq=False)
-class StudentProposal:
+class StudentProposal(Struct, frozen=True, eq=False):
     """A position is `centre` + `frame` · a standard point that is skewed: z + `skews` √(1 + z²), less its mean.
 
     The first `apart` axes are independent of the rest, so that one of them can be far out while the others are not.

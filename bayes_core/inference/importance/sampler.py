@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
 from scipy.special import softmax
 
 from bayes_core.distributions.finite import log_total
@@ -20,6 +20,7 @@ from bayes_core.inference.posterior import Declined
 from bayes_core.messages import Message
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real, from_log
+from bayes_core.structs import replace
 
 # An error from 16 batches is itself good to about a fifth.
 _BATCHES = 16
@@ -35,8 +36,7 @@ _ENOUGH_DRAWS = 100_000
 _CHEAP_WORK, _MOST_WORK, _LONG_WORK = 2**21, 2**26, 2**26
 
 
-@dataclass(frozen=True, eq=False)
-class ImportanceSample:
+class ImportanceSample(Struct, frozen=True, eq=False):
     draws: WeightedDraws
     total: Real
     step: ImportanceRun

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bayes_core.answers.answer import Step
 
 FEWEST_WEIGHTED = 1_000
 
 
-@dataclass(frozen=True, slots=True)
-class ImportanceRun(Step):
+class ImportanceRun(Step, frozen=True):
     """`rounds` of moment matching gave a Student t with `df` degrees of freedom, from which `count` points came."""
 
     df: int

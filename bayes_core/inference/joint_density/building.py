@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import combinations, islice, product
 from typing import Any
 
@@ -25,6 +24,7 @@ from bayes_core.model.expressions import Binary, Expr, Negate, names_in, rewrite
 from bayes_core.model.laws import distributions_of
 from bayes_core.model.model import Distribution, Interval, Mixture, Variable
 from bayes_core.model.symbolic import ZERO
+from bayes_core.structs import replace
 
 _LEVELS = np.array([0.5, 0.02, 0.98])
 _MOST_FITS = 400

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct, field
 
 from bayes_core.distributions.univariate import Floats
 from bayes_core.inference.joint_density.transforms import Transform
@@ -14,8 +14,7 @@ from bayes_core.model.expressions import Expr
 Values = Mapping[str, Floats]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LogTerm:
+class LogTerm(Struct, frozen=True, eq=False):
     """One addend of the log density. `cost` counts the rows of data that it goes through for each point."""
 
     names: tuple[str, ...]
@@ -23,8 +22,7 @@ class LogTerm:
     cost: int = 1
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Breakpoint:
+class Breakpoint(Struct, frozen=True, eq=False):
     """The density has a kink or a jump where `gap` is 0, for each row of the columns. Past a boundary it is 0."""
 
     gap: Expr
@@ -32,8 +30,7 @@ class Breakpoint:
     is_boundary: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LogDensity:
+class LogDensity(Struct, frozen=True, eq=False):
     """Modes are sought from each unknown's `guesses` and from `starts`. No grid steps over its `landmarks`."""
 
     transforms: tuple[Transform, ...]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.distributions.univariate import Floats
@@ -27,8 +27,7 @@ _MOST_STARTS = 120
 _DECADES = 10.0 ** np.array([0, 1, 3, -2, 6, -6])
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LocalMode:
+class LocalMode(Struct, frozen=True, eq=False):
     """Nearby, positions are about `centre` + `frame` · z for a standard normal z. If not `settled`, it still rose."""
 
     centre: Floats

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions.real_line import variance_of
 from bayes_core.distributions.univariate import Floats
@@ -23,8 +23,7 @@ from bayes_core.model.symbolic import ONE
 _CELLS_AT_ONCE = 2**15
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class FactorBatch:
+class FactorBatch(Struct, frozen=True, eq=False):
     """Factors of one shape. Each constant in `arguments` is a name in `columns`: one number, or one for each row."""
 
     form: FactorForm

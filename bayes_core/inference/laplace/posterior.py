@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, TypeVar
@@ -35,6 +34,7 @@ from bayes_core.model.spelling import spell
 from bayes_core.model.symbolic import plus, times
 from bayes_core.numerics.rounding import from_log
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bayes_core.answers.answer import NamedDistribution, Step
 from bayes_core.distributions.univariate import Floats
 from bayes_core.inference.posterior import ConditionedModel
 from bayes_core.model.expressions import Expr
 
 
-@dataclass(frozen=True, eq=False)
-class NormalFitted(Step):
+class NormalFitted(Step, frozen=True, eq=False):
     conditioned: ConditionedModel
     names: tuple[str, ...]
     mode: Floats
     covariance: Floats
 
 
-@dataclass(frozen=True, eq=False)
-class ReadFromNormal(Step):
+class ReadFromNormal(Step, frozen=True, eq=False):
     """`normal` is the distribution of a quantity that is linear in the unknowns."""
 
     quantity: Expr
     normal: NamedDistribution | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class LaplaceEvidence(Step):
+class LaplaceEvidence(Step, frozen=True, eq=False):
     count: int
     log_density: float
     log_determinant: float

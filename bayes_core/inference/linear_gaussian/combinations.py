@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import heapq
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
+
+from msgspec import Struct
 
 from bayes_core.inference.collapse.symbolic import normal_variance
 from bayes_core.inference.linear_gaussian.system import LinearSystem, is_normal
@@ -16,10 +17,10 @@ from bayes_core.model.names import family_of
 from bayes_core.model.scope import owner
 from bayes_core.model.symbolic import ONE, times
 from bayes_core.model.unroll import at_indices, map_law
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, slots=True)
-class Noise:
+class Noise(Struct, frozen=True):
     """`multiple` × `factor` times one variable's deviation from its mean, which has `variance` × `spread`."""
 
     name: str
@@ -29,8 +30,7 @@ class Noise:
     variance: Scalar
 
 
-@dataclass(frozen=True, slots=True)
-class LinearCombination:
+class LinearCombination(Struct, frozen=True):
     """`terms` has a member's name (None in the constant term), a factor in the other unknowns, and their multiple."""
 
     terms: tuple[tuple[str | None, Expr, Scalar], ...]

@@ -8,11 +8,11 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.distributions.univariate import Floats
@@ -63,8 +63,7 @@ def _eliminated(block: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]
     return (multiples + correction)[:, 0], precision[:, 0, 0], rest
 
 
-@dataclass(frozen=True, eq=False)
-class TriangularFactor:
+class TriangularFactor(Struct, frozen=True, eq=False, dict=True):
     """`squares` is the least weighted sum of squares. Each array ends with an axis for the sets of weights."""
 
     pivots: Sequence[_Pivots]

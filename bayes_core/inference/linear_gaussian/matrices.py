@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.inference.linear_gaussian.system import LinearEquation, LinearSystem
@@ -24,8 +24,7 @@ _MOST_SHOWN_COLUMNS = 8
 _SHOWN_ROWS = 5
 
 
-@dataclass(frozen=True, slots=True)
-class DesignRow:
+class DesignRow(Struct, frozen=True):
     """response = Σ multiples × unknowns + noise, whose variance is `variance` × `spread`."""
 
     multiples: tuple[Real, ...]
@@ -34,8 +33,7 @@ class DesignRow:
     spread: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class Design:
+class Design(Struct, frozen=True):
     """`rows` are the first of `count`. There are none if the matrix is too wide, or depends on other unknowns."""
 
     names: tuple[str, ...]

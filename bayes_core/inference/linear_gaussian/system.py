@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import ModelError, abridged, at
@@ -28,6 +28,7 @@ from bayes_core.model.scope import members_of, owner, scalar_count, symbols_in, 
 from bayes_core.model.spelling import spell
 from bayes_core.model.symbolic import ONE
 from bayes_core.model.unroll import at_indices, map_law, positions, size_of
+from bayes_core.structs import replace
 
 # The column of the constant term.
 CONSTANT = -1
@@ -42,8 +43,7 @@ class LinearTerm(NamedTuple):
     multiple: Any
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LinearEquation:
+class LinearEquation(Struct, frozen=True, eq=False):
     """One variable's mean less its value, in so many rows: Σ terms ~ N(0, variance × spread)."""
 
     name: str
@@ -76,8 +76,7 @@ def _mean_and_variance(variable: Variable) -> tuple[Expr, Expr]:
     return variable.law.arguments[0][1], normal_variance(variable.law)
 
 
-@dataclass(frozen=True, eq=False)
-class LinearSystem:
+class LinearSystem(Struct, frozen=True, eq=False, dict=True):
     """Given the `others`, the `normal` variables are jointly Normal. Each of their members has a column."""
 
     conditioned: ConditionedModel

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
+
+from msgspec import Struct
 
 from bayes_core.model.evaluation import Scope, evaluate
 from bayes_core.model.expressions import Binary, Call, Expr, Index, Name, Negate, Number, names_in
@@ -22,8 +23,7 @@ class NonlinearError(Exception):
         self.culprit = culprit
 
 
-@dataclass(frozen=True, slots=True)
-class TermReader:
+class TermReader(Struct, frozen=True):
     """`is_linear` says which names are the unknowns, and `is_other` which others have no value in `scope`."""
 
     is_linear: Callable[[str], bool]

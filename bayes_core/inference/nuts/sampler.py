@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
 import jax
 import numpy as np
 import numpyro
+from msgspec import Struct
 from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
 from numpyro.infer import MCMC, NUTS
 from scipy.special import ndtri
@@ -19,6 +18,7 @@ from bayes_core.inference.nuts.steps import FEWEST_EFFECTIVE, HIGHEST_R_HAT, Nut
 from bayes_core.inference.nuts.translation import log_prob_of
 from bayes_core.inference.unconstrained.model import UnconstrainedModel
 from bayes_core.messages import Message
+from bayes_core.structs import replace
 
 _CHAINS, _WARMUP, _DRAWS = 4, 1_000, 1_000
 _BATCHES_IN_CHAIN = 5
@@ -28,8 +28,7 @@ _MOST_RUNS = 3
 _MOST_DENSE = 50
 
 
-@dataclass(frozen=True, slots=True)
-class _Settings:
+class _Settings(Struct, frozen=True):
     is_centred: bool = False
     acceptance: float = 0.9
     draws: int = _DRAWS

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bayes_core.answers.answer import Step
 from bayes_core.distributions.univariate import Floats
 
@@ -11,8 +9,7 @@ HIGHEST_R_HAT = 1.01
 FEWEST_EFFECTIVE = 400
 
 
-@dataclass(frozen=True, eq=False)
-class NutsRun(Step):
+class NutsRun(Step, frozen=True, eq=False):
     """The diagnostics are the worst among the unknowns. `trace` has a row for each chain, of the `slowest` unknown."""
 
     warmup: int

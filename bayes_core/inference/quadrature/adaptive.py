@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.distributions.univariate import Floats
@@ -48,8 +48,7 @@ class ErrorBudget(NamedTuple):
     largest: Floats
 
 
-@dataclass(frozen=True, slots=True)
-class LineLayout:
+class LineLayout(Struct, frozen=True):
     """A line runs through centre + 2 · scale · sinh(t). Panels end at its `breaks`, which NaN pads.
 
     At an open end of `bounds`, the integral goes on past the last float. `resolution` is the rounding in positions.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -27,6 +26,7 @@ from bayes_core.model.laws import distributions_of, expressions_of, has_states, 
 from bayes_core.model.model import Distribution, Mixture, Variable
 from bayes_core.model.symbolic import ZERO, plus, squared, times
 from bayes_core.model.unroll import map_law
+from bayes_core.structs import replace
 
 
 class Conditionals:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -22,6 +21,7 @@ from bayes_core.model.expressions import Binary, Expr, Name, names_in, replaced,
 from bayes_core.model.laws import expressions_of
 from bayes_core.model.model import Variable
 from bayes_core.model.unroll import map_law
+from bayes_core.structs import replace
 
 _UNBOUNDED = 1e9
 

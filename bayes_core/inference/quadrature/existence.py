@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -27,6 +26,7 @@ from bayes_core.model.expressions import Expr, names_in
 from bayes_core.model.laws import expressions_of, family_is
 from bayes_core.model.model import Distribution, Interval, Kernel, Mixture
 from bayes_core.model.spelling import spell
+from bayes_core.structs import replace
 
 _EMPTY = LogDensity((), ())
 # Unknowns that are tied more closely than this cannot be told from ones that the data leave free to trade off.

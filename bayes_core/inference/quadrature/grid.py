@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core import limits
@@ -28,8 +29,7 @@ _LADDER = 10.0 ** np.arange(3, -14, -1)
 _OVERHEAD = 12
 
 
-@dataclass(frozen=True, slots=True)
-class Weights:
+class Weights(Struct, frozen=True):
     """The logs of `count` weights, a column for each, from the values of `names`. One grid serves them all."""
 
     count: int

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.distributions.univariate import Floats
@@ -19,6 +19,7 @@ from bayes_core.inference.quadrature.adaptive import Sums
 from bayes_core.inference.quadrature.grid import NestedGrid, Weights, WorkLimit, usual_order
 from bayes_core.messages import Message
 from bayes_core.model.expressions import Expr, names_in
+from bayes_core.structs import replace
 
 # By the number of unknowns. Finer grids cost little in one or two.
 _TOLERANCES = (1e-11, 1e-9, 3e-7, 1e-6)
@@ -29,8 +30,7 @@ _FINEST = 1e-14
 _LEAST_POINTS = (600, 20_000, 300_000, 1_000_000)
 
 
-@dataclass(frozen=True, slots=True)
-class Integral:
+class Integral(Struct, frozen=True):
     """The logs of an integral's parts, their largest relative error, and how many points it took."""
 
     logs: Floats

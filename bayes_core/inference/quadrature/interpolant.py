@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +24,7 @@ from bayes_core.inference.quadrature.adaptive import (
 from bayes_core.inference.quadrature.grid import Weights, separate_budgets
 from bayes_core.inference.quadrature.integrator import Integral
 from bayes_core.numerics.roots import falling_root
+from bayes_core.structs import replace
 
 # A tail is read from the interpolant if it is this many times the mass left out. Else it is integrated afresh.
 _MARGIN = 1e5

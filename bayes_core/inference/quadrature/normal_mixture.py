@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.distributions.finite import log_total
@@ -32,8 +33,7 @@ _MARGIN = 10
 _CELLS_AT_ONCE = 2**18
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Mesh:
+class Mesh(Struct, frozen=True, eq=False):
     """The points that are `coarse` are a mesh with twice the step. Little may depend on those at the `edge`."""
 
     values: Values

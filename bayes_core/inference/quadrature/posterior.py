@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial, reduce
 
@@ -59,6 +58,7 @@ from bayes_core.model.spelling import spell
 from bayes_core.model.symbolic import minus, plus, squared
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real, from_log
+from bayes_core.structs import replace
 
 
 def grids_for(conditioned: ConditionedModel) -> int:

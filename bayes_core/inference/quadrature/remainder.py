@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from dataclasses import replace
 from functools import cached_property
 
 from bayes_core.answers.answer import Step
@@ -14,6 +13,7 @@ from bayes_core.inference.quadrature.steps import Gridded, NumericalEvidence, Un
 from bayes_core.model.expressions import Expr
 from bayes_core.model.model import Variable
 from bayes_core.model.scope import variables_in
+from bayes_core.structs import replace
 
 
 class RemainderPosterior(Posterior):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.inference.collapse.groups import Pair
@@ -15,8 +16,7 @@ from bayes_core.model.model import Distribution, Variable
 from bayes_core.numerics.rounding import Real
 
 
-@dataclass(frozen=True, slots=True)
-class Unnormalised(Step):
+class Unnormalised(Step, frozen=True):
     """Prior × likelihood, over the variables as they were typed."""
 
     unknowns: tuple[Variable, ...]
@@ -24,8 +24,7 @@ class Unnormalised(Step):
     has_groups: bool
 
 
-@dataclass(frozen=True, slots=True)
-class GroupLevel:
+class GroupLevel(Struct, frozen=True):
     """Groups of one kind, shown through one `member`: any one of a plate, or the first. `size` counts its data."""
 
     pair: Pair
@@ -43,16 +42,14 @@ class GroupLevel:
         return self.all_data[0]
 
 
-@dataclass(frozen=True, slots=True)
-class IntegratedOut(Step):
+class IntegratedOut(Step, frozen=True):
     levels: tuple[GroupLevel, ...]
     priors: tuple[Variable, ...]
     observed: tuple[Variable, ...]
     given: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Gridded(Step):
+class Gridded(Step, frozen=True):
     """`modes` hold the mass, the heaviest first, each with a value for each axis. `meanings` name a Dirichlet's axes.
 
     `total` is the integral of prior × likelihood, with each prior as the derivation shows it, in the `shown` unknowns.
@@ -70,8 +67,7 @@ class Gridded(Step):
     observed: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NumericalEvidence(Step):
+class NumericalEvidence(Step, frozen=True):
     """`total` over `prior_total`, the integral of the prior as shown, where that is not 1."""
 
     unknowns: tuple[str, ...]
@@ -81,8 +77,7 @@ class NumericalEvidence(Step):
     value: Real
 
 
-@dataclass(frozen=True, slots=True)
-class Integrated(Step):
+class Integrated(Step, frozen=True):
     """A mean, or the probability of an event, as an integral over `unknowns`.
 
     `inner` is the mean of `subject` given those unknowns, where that has a closed form. An event may be about a
@@ -97,8 +92,7 @@ class Integrated(Step):
     normal: Expr | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Marginalised(Step):
+class Marginalised(Step, frozen=True):
     """A quantity's density: the posterior's integral over `others`, or with `law`, that law's average over them."""
 
     quantity: Expr
@@ -107,8 +101,7 @@ class Marginalised(Step):
     law: Distribution | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class NormalPartIntegrated(Step):
+class NormalPartIntegrated(Step, frozen=True):
     """The `normal` variables are integrated out. The unknowns with `priors` remain, and any other `observed`."""
 
     design: Design
@@ -117,8 +110,7 @@ class NormalPartIntegrated(Step):
     observed: tuple[Variable, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NormalMixed(Step):
+class NormalMixed(Step, frozen=True):
     """A quantity is Normal `given` the unknowns on the grid, and so a mixture of Normals."""
 
     quantity: Expr
@@ -126,8 +118,7 @@ class NormalMixed(Step):
     is_future: bool
 
 
-@dataclass(frozen=True, slots=True)
-class NormalMean(Step):
+class NormalMean(Step, frozen=True):
     """A mean that Gaussian algebra gives at each value of the unknowns on the grid, averaged over them."""
 
     quantity: Expr
@@ -135,8 +126,7 @@ class NormalMean(Step):
     value: Real
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LabelsSummed(Step):
+class LabelsSummed(Step, frozen=True, eq=False):
     """Each discrete unknown in `labels` is summed out against its own data. The unknowns with `priors` remain."""
 
     labels: Mapping[str, tuple[str, ...]]
@@ -144,8 +134,7 @@ class LabelsSummed(Step):
     observed: tuple[Variable, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class LabelAveraged(Step):
+class LabelAveraged(Step, frozen=True):
     """A label's posterior: Bayes' rule with its own data, `given` the unknowns on the grid, averaged over them."""
 
     name: str
@@ -155,8 +144,7 @@ class LabelAveraged(Step):
     masses: tuple[Real, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class MembersSeparate(Step):
+class MembersSeparate(Step, frozen=True):
     """The members of these plates share no unknown, so each has a posterior of its own."""
 
     names: tuple[str, ...]

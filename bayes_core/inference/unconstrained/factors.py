@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.distributions.univariate import Floats
@@ -20,6 +20,7 @@ from bayes_core.model.expressions import Binary, Expr, Index, Name
 from bayes_core.model.model import Model
 from bayes_core.model.names import member_name
 from bayes_core.model.symbolic import ONE
+from bayes_core.structs import replace
 
 Places = NDArray[np.intp]
 
@@ -29,8 +30,7 @@ _CELLS_AT_ONCE = 2**15
 _WIDEST_DESIGN = 40
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LinearPredictor:
+class LinearPredictor(Struct, frozen=True, eq=False):
     """`offset` + `matrix` · the unknowns at `places`, with a row for each row of data."""
 
     offset: Floats
@@ -38,8 +38,7 @@ class LinearPredictor:
     places: Places
 
 
-@dataclass(frozen=True, eq=False)
-class VectorFactor:
+class VectorFactor(Struct, frozen=True, eq=False, dict=True):
     """`picks` gives each unknown of the batch its place in the vector: one place, or one for each row."""
 
     batch: FactorBatch

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions import density_of
 from bayes_core.distributions.univariate import Floats
@@ -24,8 +24,7 @@ _GRADIENT_STEP = 1e-4
 _HESSIAN_STEP = 1e-2
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Maximum:
+class Maximum(Struct, frozen=True, eq=False):
     """`hessian` is that of the log density over the positions. If not `settled`, the density was still rising."""
 
     position: Floats

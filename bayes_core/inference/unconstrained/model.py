@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +17,7 @@ from bayes_core.inference.posterior import ConditionedModel
 from bayes_core.inference.unconstrained.factors import VectorFactor, vector_factors
 from bayes_core.model.expressions import names_in
 from bayes_core.model.laws import expressions_of
+from bayes_core.structs import replace
 
 
 class UnconstrainedModel:

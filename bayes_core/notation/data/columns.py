@@ -7,7 +7,6 @@ import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import FileError, LimitError, NotationError, Place, at, did_you_mean
@@ -27,13 +27,13 @@ from bayes_core.notation.data.header_row import HeaderRow, header_key, header_na
 from bayes_core.notation.data.summary_rows import NumberedRow, summary_among, summary_at_ends
 from bayes_core.notation.files import decode_with_encoding, naming_encoding, read_bytes
 from bayes_core.notation.syntax import Apply
+from bayes_core.structs import replace
 
 _Item = TypeVar("_Item")
 _ROWS_AT_ONCE = 500
 
 
-@dataclass(frozen=True, eq=False)
-class FileColumn:
+class FileColumn(Struct, frozen=True, eq=False, dict=True):
     """`rows` has each cell's line in the file. `decimal` is the decimal sign, where the author has said which."""
 
     file: str
@@ -108,8 +108,7 @@ class FileColumn:
         return value
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class DataFile:
+class DataFile(Struct, frozen=True, eq=False):
     """A text table whose header row is known. `file` is its path as errors show it."""
 
     file: str

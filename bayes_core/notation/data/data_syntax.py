@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from bayes_core.model.expressions import Expr, Index, Name, names_in, substitute, walk
 from bayes_core.model.series import Series
 from bayes_core.notation.data.columns import FileColumn
@@ -12,8 +14,7 @@ from bayes_core.notation.files import Origin
 from bayes_core.notation.syntax import Apply, Assignment, Statement
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DataLine(Statement):
+class DataLine(Statement, frozen=True, kw_only=True):
     """`data:`, `where:` or `missing:`. Only `where:` has conditions."""
 
     key: str
@@ -26,8 +27,7 @@ class DataLine(Statement):
         return self.text.strip('"“”')
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Loaded(Expr):
+class Loaded(Expr, frozen=True, eq=False):
     """A list that has already been read."""
 
     items: FileColumn | Series
@@ -36,8 +36,7 @@ class Loaded(Expr):
         return "(…)"
 
 
-@dataclass(frozen=True, slots=True)
-class RowsKept:
+class RowsKept(Struct, frozen=True):
     """Of a file's `total` rows, `where:` left out `filtered`, and `missing: drop` a further `incomplete`."""
 
     file: str
@@ -52,22 +51,19 @@ class RowsKept:
         return self.total - self.filtered - self.incomplete
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TypedLine(Statement):
+class TypedLine(Statement, frozen=True, kw_only=True):
     """A line as it was typed, beside the plain lines that stand for it. `names` are those that they define."""
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LinkLine(TypedLine):
+class LinkLine(TypedLine, frozen=True, kw_only=True):
     """`logit(p) = …`. The definition of p holds the inverse."""
 
     function: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FunctionPrior(TypedLine):
+class FunctionPrior(TypedLine, frozen=True, kw_only=True):
     """`subjects ~ law`, or `P(subjects) ∝ law`. `jacobian` is the size of the functions' derivative.
 
     Where no family fits the variable itself, `auxiliary` is the variable that holds the function's value.
@@ -81,8 +77,7 @@ class FunctionPrior(TypedLine):
     auxiliary: str = ""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class JointNormal(TypedLine):
+class JointNormal(TypedLine, frozen=True, kw_only=True):
     mean: tuple[Expr, ...]
     covariance: tuple[tuple[Expr, ...], ...]
 

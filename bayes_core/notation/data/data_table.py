@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,7 @@ from bayes_core.notation.syntax import (
     TableLine,
     target_name,
 )
+from bayes_core.structs import replace
 
 
 @dataclass(slots=True)

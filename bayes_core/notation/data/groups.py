@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import TypeVar
@@ -27,6 +26,7 @@ from bayes_core.notation.resolving import values
 from bayes_core.notation.resolving.resolve import Resolver
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Assignment, DomainLine, LabelLine, LawLine, QuestionLine, Statement, target_name
+from bayes_core.structs import replace
 
 _Line = TypeVar("_Line", bound=Statement)
 

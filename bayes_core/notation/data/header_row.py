@@ -7,9 +7,10 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from bayes_core.errors import FileError, Place, did_you_mean
 from bayes_core.notation.data.cells import is_number
@@ -21,8 +22,7 @@ _FIRST_CHARACTERS = 1_000_000
 _NAMED_CHARACTERS = 100_000
 
 
-@dataclass(frozen=True, slots=True)
-class HeaderRow:
+class HeaderRow(Struct, frozen=True):
     """R writes no header over its row names. `names` then starts with an empty one."""
 
     separator: str

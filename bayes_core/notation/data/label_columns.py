@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.errors import Place
@@ -23,8 +23,7 @@ _MASKS = np.array([256**count - 1 for count in range(_WORD + 1)], dtype=np.uint6
 _PLAIN_CELL = re.compile(r' *(?:"([^"\r]+)"|([^"\r]*[^"\s]) *)\r?')
 
 
-@dataclass(frozen=True, eq=False)
-class LabelColumn:
+class LabelColumn(Struct, frozen=True, eq=False):
     """`places` has where each label first stands."""
 
     labels: Sequence[str]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -17,6 +16,7 @@ from bayes_core.model.spelling import spell
 from bayes_core.notation.data.cells import is_number
 from bayes_core.notation.data.columns import FileColumn
 from bayes_core.notation.syntax import Syntax
+from bayes_core.structs import replace
 
 Mask = NDArray[np.bool_]
 MISSING = frozenset(("", "NA", "N/A", "n/a", "na", "NaN", "nan", "NAN", "#N/A", "<NA>", "NULL", "null", ".", "?"))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.distributions import FAMILIES
@@ -21,6 +20,7 @@ from bayes_core.notation.distributions.families import distribution_of
 from bayes_core.notation.distributions.laws import typed_components
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply, LawLine
+from bayes_core.structs import replace
 
 _SAYS_VARIANCE = re.compile(
     r"(?:^|_)(?:var|prec)(?:$|[_\d])|variance|precision|분산|정밀도|(?:sigma|σ|tau|τ|^s)_?(?:sq|squared?)(?:$|[_\d])",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -60,6 +59,7 @@ from bayes_core.notation.syntax import (
     TableLine,
     target_name,
 )
+from bayes_core.structs import replace
 
 _Line = TypeVar("_Line", bound=Statement)
 _Defining = TableLine | FileNode | LawLine | KernelLine

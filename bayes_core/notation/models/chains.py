@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, partial
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import BayesError, LimitError, at
@@ -38,6 +39,7 @@ from bayes_core.notation.syntax import (
     TableLine,
     target_name,
 )
+from bayes_core.structs import replace
 
 # A chain of more steps stays rolled up.
 _MOST_WRITTEN_OUT = 300
@@ -102,8 +104,7 @@ def _family(line: Statement) -> str:
     return names_in(*line.declares())[0]
 
 
-@dataclass(frozen=True, eq=False)
-class _ChainLines:
+class _ChainLines(Struct, frozen=True, eq=False):
     """`statements` have numbers for their bounds and leave out the `data`. `ends` has each variable's last step."""
 
     name: str

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.errors import ModelError
 from bayes_core.model.expressions import names_in
 from bayes_core.model.graph import Graph, search
 from bayes_core.model.model import Model, Table
 from bayes_core.notation.syntax import ArrowLine, target_name
+from bayes_core.structs import replace
 
 
 def with_diagram(model: Model, arrows: Sequence[ArrowLine]) -> Model:

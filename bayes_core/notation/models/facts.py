@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -46,6 +45,7 @@ from bayes_core.notation.syntax import (
     target_name,
 )
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 _RELATIONS = ("independent", "disjoint", "partition")
 _INCOMPLETE = ("tables.missing_row", "tables.missing_cell")

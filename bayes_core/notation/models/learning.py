@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -27,6 +26,7 @@ from bayes_core.notation.resolving.states import find_state, listed_states, stat
 from bayes_core.notation.resolving.values import column_of, label_in
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Assignment, DomainLine, FileNode, Statement, Syntax, TableLine, target_name
+from bayes_core.structs import replace
 
 _COUNTS = "counts"
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from bayes_core.distributions import FAMILIES, ParametricFamily
@@ -15,6 +14,7 @@ from bayes_core.notation.distributions.families import family_named
 from bayes_core.notation.resolving.functions import is_aggregate, is_over_rows
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply, Assignment, LawLine, Statement, target_name
+from bayes_core.structs import replace
 
 
 def row_by_row(statements: Sequence[Statement], names: Vocabulary, data: Mapping[str, int]) -> list[Statement]:

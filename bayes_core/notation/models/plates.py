@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from bayes_core import limits
@@ -33,6 +32,7 @@ from bayes_core.notation.syntax import (
     Statement,
     TableLine,
 )
+from bayes_core.structs import replace
 
 
 def settle_plates(statements: Sequence[Statement], names: Vocabulary, lengths: Mapping[str, int]) -> list[Statement]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
 from bayes_core.distributions import FAMILIES
@@ -28,13 +27,11 @@ _OF_OTHER_LINES = re.compile(r"[=~∝≈(|⊥]|propto")
 _BUILT_IN = {"P", "p", "Pr", "min", "max", "sum", "mean", "sd", "count", *FUNCTIONS, *FAMILIES}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class EdgeLine(ArrowLine):
+class EdgeLine(ArrowLine, frozen=True, kw_only=True):
     """`A -- B`. Like `<->`, it makes neither end a parent."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PotentialsLine(Statement):
+class PotentialsLine(Statement, frozen=True, kw_only=True):
     joint: tuple[Expr, ...]
     factors: tuple[Expr, ...]
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError, Place, at
@@ -19,8 +20,7 @@ from bayes_core.notation.syntax import Syntax
 _MOST_CONTROLS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class VariedName:
+class VariedName(Struct, frozen=True):
     """`initial` is the position in `values` of the value that the block itself gives, or else 0."""
 
     place: Place

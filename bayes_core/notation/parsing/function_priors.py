@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import reduce
 
 from bayes_core.errors import NotationError, Place
@@ -37,6 +36,7 @@ from bayes_core.notation.syntax import (
     declared_name,
     keyword_argument,
 )
+from bayes_core.structs import replace
 
 _INVERSES = {"log": "exp", "exp": "log", "logit": "logistic", "logistic": "logit"}
 _UNBOUNDED = ("Normal", "StudentT", "Cauchy", "Laplace", "Logistic")

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from bayes_core.errors import NotationError, Place
 from bayes_core.model.expressions import Expr, Name
 from bayes_core.notation.parsing.parser import parse_list
 from bayes_core.notation.syntax import Apply, Statement
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LearnLine(Statement):
+class LearnLine(Statement, frozen=True, kw_only=True):
     """`method` is "mle", "dirichlet" or "em"; the last two have an `argument`."""
 
     method: str

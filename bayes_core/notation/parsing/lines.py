@@ -6,6 +6,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError, Place
 from bayes_core.messages import Message
@@ -80,8 +82,7 @@ class Line:
     is_normalised: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class OptionLine:
+class OptionLine(Struct, frozen=True):
     """`key target: value`. The value of a title, label or path keeps the characters that were typed."""
 
     place: Place

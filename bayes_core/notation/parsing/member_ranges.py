@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 
 from bayes_core.errors import NotationError
 from bayes_core.model.evaluation import Scalar
@@ -14,8 +13,7 @@ from bayes_core.model.unroll import require_few_parts
 from bayes_core.notation.syntax import Apply, Syntax
 
 
-@dataclass(frozen=True, slots=True)
-class MemberRange(Expr):
+class MemberRange(Expr, frozen=True):
     """`U[low:high]`, both ends included."""
 
     name: str

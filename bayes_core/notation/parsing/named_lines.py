@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import get_args
 
 from bayes_core.model.expressions import Compare, Expr, Name, Not, Number, names_in
@@ -12,8 +11,7 @@ from bayes_core.notation.syntax import Apply, Assignment, Row, Statement
 _QUESTIONS = {"p", "pr", "prob", "mean", "bf", "map", "marginals", *(each.lower() for each in get_args(Statistic))}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class NamedTableLine(Statement):
+class NamedTableLine(Statement, frozen=True, kw_only=True):
     """A whole table, some of its rows, or one cell."""
 
     name: str
@@ -22,8 +20,7 @@ class NamedTableLine(Statement):
     rows: tuple[Row, ...]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FormulaLine(Assignment):
+class FormulaLine(Assignment, frozen=True, kw_only=True):
     """A derived quantity that lists the variables of its formula."""
 
     parameters: tuple[str, ...]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from bayes_core import limits
@@ -20,6 +20,7 @@ from bayes_core.notation.parsing.parser import parse_list
 from bayes_core.notation.questions.decisions import DecisionLine
 from bayes_core.notation.syntax import LabelLine, NamesLine, Statement
 from bayes_core.options import METHODS, NUMBERS, PARTS, Options
+from bayes_core.structs import replace
 
 _WITH_TARGET = {"label": "label B: Burglary", "vary": "vary X: 0..10"}
 _METHOD_NAMES = dict.fromkeys(("clique tree", "junction tree", "belief propagation", "sum product"), "clique tree")

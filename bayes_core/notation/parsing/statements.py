@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -55,6 +54,7 @@ from bayes_core.notation.syntax import (
     TableLine,
     declared_name,
 )
+from bayes_core.structs import replace
 
 PROBABILITY = ("P", "p", "Pr")
 

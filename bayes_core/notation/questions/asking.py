@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import get_args
+
+from msgspec import Struct
 
 from bayes_core.errors import ImpossibleEvidenceError, NotationError, at, did_you_mean
 from bayes_core.messages import Message
@@ -48,6 +49,7 @@ from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.spellings.joint_normal import refuse_setting_some_members
 from bayes_core.notation.spellings.set_differences import with_set_differences
 from bayes_core.notation.syntax import Apply, QuestionLine, Syntax
+from bayes_core.structs import replace
 
 _STATISTICS: dict[str, q.Statistic] = {name.lower(): name for name in get_args(q.Statistic)} | {"mean": "E"}
 _QUESTIONS = (
@@ -66,8 +68,7 @@ _RELATIONS: dict[str, q.Relation] = {name: name for name in get_args(q.Relation)
 _USUAL_LEVEL = Fraction(95, 100)
 
 
-@dataclass(frozen=True, slots=True)
-class QuestionReader:
+class QuestionReader(Struct, frozen=True):
     model: Model
     names: Vocabulary
     # The names to which the question being read gives a value of its own.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 
 from bayes_core.errors import ModelError, NotationError, at
 from bayes_core.model import questions as q
@@ -13,13 +12,13 @@ from bayes_core.model.model import Model
 from bayes_core.model.spelling import spell
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply, Statement, Syntax
+from bayes_core.structs import replace
 
 OPTIMA: dict[str, q.Optimum] = {"max": "max", "argmax": "argmax", "min": "min", "argmin": "argmin"}
 _SAYS_LOSS = re.compile(r"L\d*|(?i:.*(loss|cost|regret|손실|비용).*)")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DecisionLine(Statement):
+class DecisionLine(Statement, frozen=True, kw_only=True):
     names: tuple[Expr, ...]
 
     def declares(self) -> tuple[Expr, ...]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-
 from bayes_core.model.expressions import Expr, rewrite
 from bayes_core.model.model import Model
 from bayes_core.model.series import Series
@@ -11,10 +9,10 @@ from bayes_core.notation.parsing.member_ranges import MemberRange
 from bayes_core.notation.resolving.resolve import Resolver
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, slots=True)
-class FirstData(Expr):
+class FirstData(Expr, frozen=True):
     name: str
     series: Series
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bayes_core.errors import NotationError
 from bayes_core.model.expressions import Binary, Call, Compare, Expr, Logic, Name, Negate, Not, Number, State, names_in
@@ -13,8 +14,7 @@ from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import QuestionLine
 
 
-@dataclass(frozen=True, slots=True)
-class ObservedValues:
+class ObservedValues(Struct, frozen=True):
     """`datum` gives a name's one observation, if it has one. The question itself gives values to those in `fixed`."""
 
     names: Vocabulary

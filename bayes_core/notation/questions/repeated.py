@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import cache, partial
 
 from bayes_core import limits
@@ -17,6 +16,7 @@ from bayes_core.notation.parsing.member_ranges import MemberRange
 from bayes_core.notation.resolving.resolve import Resolver
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply, QuestionLine, Syntax
+from bayes_core.structs import replace
 
 
 def read_repeated(

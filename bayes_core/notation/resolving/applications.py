@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from bayes_core.errors import NotationError
 from bayes_core.model.expressions import Compare, Expr, Name, names_in, substitute
@@ -14,6 +13,7 @@ from bayes_core.model.spelling import spell
 from bayes_core.notation.resolving.states import state_of
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply
+from bayes_core.structs import replace
 
 
 def applied(node: Apply, names: Vocabulary, resolve: Callable[[Expr], Expr]) -> Expr | None:

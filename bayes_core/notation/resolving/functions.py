@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
 
@@ -14,6 +13,7 @@ from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
 from bayes_core.model.unroll import require_few_parts
 from bayes_core.notation.syntax import Apply
+from bayes_core.structs import replace
 
 AGGREGATES = ("sum", "mean", "sd", "min", "max", "count")
 COMBINATIONS = ("C", "choose", "binom", "nCr")

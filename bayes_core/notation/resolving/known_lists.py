@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError, NotationError
@@ -18,14 +18,14 @@ from bayes_core.model.spelling import spell
 from bayes_core.notation.resolving.functions import is_aggregate, of_numbers
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply
+from bayes_core.structs import replace
 
 LARGEST = 10**300
 # The index of an elementwise formula. It begins a comment, so no name of the author's can equal it.
 POSITION = "#"
 
 
-@dataclass(frozen=True, slots=True)
-class KnownLists:
+class KnownLists(Struct, frozen=True):
     """`resolved` reads an expression in which POSITION is the index of a row."""
 
     names: Vocabulary

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+
+from msgspec import Struct
 
 from bayes_core.errors import NotationError, did_you_mean
 from bayes_core.messages import Message
@@ -60,8 +61,7 @@ _KNOWN = (*FUNCTIONS, *AGGREGATES, "C")
 _INFINITY = ("inf", "infinity")
 
 
-@dataclass(frozen=True, slots=True)
-class Resolver:
+class Resolver(Struct, frozen=True):
     """`indices` are those of the statement's plates. `ask` reads a question that stands inside arithmetic."""
 
     names: Vocabulary

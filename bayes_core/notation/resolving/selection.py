@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import product
 
 from bayes_core.errors import ModelError, NotationError
@@ -18,8 +17,7 @@ from bayes_core.notation.resolving.states import listed_states
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 
 
-@dataclass(frozen=True, slots=True)
-class ByCase(Expr):
+class ByCase(Expr, frozen=True):
     """Each value holds under the condition at its position."""
 
     conditions: tuple[Expr, ...]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
@@ -28,6 +27,7 @@ from bayes_core.notation.resolving.selection import ByCase
 from bayes_core.notation.resolving.states import find_state, state_of, with_coin_sides
 from bayes_core.notation.resolving.vocabulary import Definition, Vocabulary
 from bayes_core.notation.syntax import Apply, Assignment, target_name
+from bayes_core.structs import replace
 
 Listed = Sequence[Expr] | FileColumn | Series
 

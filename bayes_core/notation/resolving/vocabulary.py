@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from bayes_core.errors import NotationError, Place, did_you_mean
 from bayes_core.messages import Message
 from bayes_core.model.evaluation import Scalar
@@ -18,8 +20,7 @@ from bayes_core.notation.data.data_syntax import AsTyped
 from bayes_core.notation.syntax import Statement
 
 
-@dataclass(frozen=True, slots=True)
-class Definition:
+class Definition(Struct, frozen=True):
     """A derived quantity, or with plates one for each value of their indices."""
 
     name: str
@@ -27,8 +28,7 @@ class Definition:
     expression: Expr
 
 
-@dataclass(frozen=True, slots=True)
-class SampleSummary:
+class SampleSummary(Struct, frozen=True):
     """A sample given by its `statistics`. `law` is that of one draw; `observed` is the variable that stands for all."""
 
     observed: str

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TypeVar
+
+from msgspec import Struct
 
 from bayes_core.model.expressions import Binary, Expr, Index, Name, Number, names_in, rewrite
 from bayes_core.model.names import canonical
@@ -13,8 +14,7 @@ from bayes_core.notation.syntax import Assignment, FileNode, LawLine, NamesLine,
 _Statement = TypeVar("_Statement", bound=Statement)
 
 
-@dataclass(frozen=True, slots=True)
-class Aliases:
+class Aliases(Struct, frozen=True):
     squares: frozenset[str]
     in_file: Mapping[str, str]
     picks: frozenset[str]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from bayes_core.errors import NotationError
 from bayes_core.notation.parsing.lines import Line
+from bayes_core.structs import replace
 
 _WORD = r"[^\W\d_]+"
 _END = r"(?:-?[\d./]+|-?∞|[^\W\d]\w*)"

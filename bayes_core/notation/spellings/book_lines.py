@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from typing import Any
 from unicodedata import normalize
 
@@ -13,6 +12,7 @@ from bayes_core.model.names import canonical
 from bayes_core.notation.distributions.families import family_named
 from bayes_core.notation.parsing.lines import Line
 from bayes_core.notation.spellings.book_densities import DENSITY, density_lines
+from bayes_core.structs import replace
 
 _LONGEST_LINE = 400
 _WORD = r"[^\W\d_]+"

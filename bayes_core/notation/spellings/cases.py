@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from bayes_core.distributions import FAMILIES
 from bayes_core.errors import NotationError, at
@@ -26,6 +25,7 @@ from bayes_core.notation.syntax import (
     TableLine,
     target_name,
 )
+from bayes_core.structs import replace
 
 
 def with_cases_joined(statements: Sequence[Statement], names: Vocabulary) -> list[Statement]:

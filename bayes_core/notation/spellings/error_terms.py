@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.model.expressions import Binary, Compare, Expr, Index, Name, names_in, walk
 from bayes_core.model.names import family_name
@@ -11,6 +10,7 @@ from bayes_core.model.symbolic import ZERO
 from bayes_core.notation.data.data_syntax import given_names
 from bayes_core.notation.distributions.families import family_named
 from bayes_core.notation.syntax import Apply, Assignment, LawLine, Statement
+from bayes_core.structs import replace
 
 
 def with_error_terms_as_laws(statements: Sequence[Statement], asked: Sequence[Statement]) -> list[Statement]:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 
 from bayes_core.model.names import canonical
 from bayes_core.notation.parsing.lines import Line, OptionLine
 from bayes_core.notation.spellings.tokens import Lexeme, joined, lexemes
+from bayes_core.structs import replace
 
 _EVENT = re.compile(r"[A-Z](?:_?\d+|[₀-₉]+)?'?")
 _PRODUCT = re.compile(rf"(?:{_EVENT.pattern}){{2,}}")

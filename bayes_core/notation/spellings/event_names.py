@@ -6,9 +6,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TypeVar
+
+from msgspec import Struct
 
 from bayes_core.model.expressions import Compare, Expr, Logic, Name, Negate, Not, Number, names_in, rewrite
 from bayes_core.notation.data.data_syntax import DataLine
@@ -28,14 +29,14 @@ from bayes_core.notation.syntax import (
     Syntax,
     TableLine,
 )
+from bayes_core.structs import replace
 
 _Statement = TypeVar("_Statement", bound=Statement)
 _MARKED = re.compile("(.+?)(?:'|[\u0304\u0305](.*))")
 _TRUE = Name("true", "true")
 
 
-@dataclass(frozen=True, slots=True)
-class EventNames:
+class EventNames(Struct, frozen=True):
     """`anywhere` has what a name stands for in any place, and `as_event` what it stands for where an event is due."""
 
     anywhere: Mapping[str, Expr]

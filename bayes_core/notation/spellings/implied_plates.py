@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 
 from bayes_core.model.expressions import Binary, Expr, Index, Name, Number, names_in, number, walk
@@ -24,6 +23,7 @@ from bayes_core.notation.syntax import (
     TableLine,
     target_name,
 )
+from bayes_core.structs import replace
 
 _INDEX_LETTERS = frozenset("ijkmnst")
 _Repeatable = LawLine | TableLine | KernelLine | DomainLine | Assignment | ArrowLine

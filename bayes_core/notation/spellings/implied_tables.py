@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -30,6 +29,7 @@ from bayes_core.notation.syntax import (
     TableLine,
     target_name,
 )
+from bayes_core.structs import replace
 
 _NODES = 300
 

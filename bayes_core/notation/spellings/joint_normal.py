@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core import limits
@@ -18,6 +17,7 @@ from bayes_core.notation.data.data_syntax import JointNormal, declared_in, plain
 from bayes_core.notation.resolving.known_lists import as_number
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply, Assignment, LawLine, Statement, Syntax, keyword_argument, target_name
+from bayes_core.structs import replace
 
 _SPELLINGS = ("mvn", "mvnormal", "multinormal", "multivariatenormal")
 

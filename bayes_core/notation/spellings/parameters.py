@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from typing import TypeGuard
 
 from bayes_core import limits
@@ -29,10 +28,10 @@ from bayes_core.notation.syntax import (
     Syntax,
     target_name,
 )
+from bayes_core.structs import replace
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ParameterLine(DeclaringLine):
+class ParameterLine(DeclaringLine, frozen=True, kw_only=True):
     """An unknown that may have no distribution."""
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from bayes_core.errors import NotationError
@@ -12,6 +11,7 @@ from bayes_core.messages import Message
 from bayes_core.model.names import canonical
 from bayes_core.notation.distributions.families import family_named
 from bayes_core.notation.spellings.tokens import PROBABILITY_LETTERS, Bracket, Lexeme
+from bayes_core.structs import replace
 
 # Before a bracket these are functions, even where a variable has the same name.
 _FUNCTIONS = re.compile(

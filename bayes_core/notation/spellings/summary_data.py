@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core import limits
@@ -32,6 +31,7 @@ from bayes_core.notation.syntax import (
     keyword_argument,
     target_name,
 )
+from bayes_core.structs import replace
 
 _BAR = "\u0304"
 

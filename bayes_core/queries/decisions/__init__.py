@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
 from bayes_core.errors import NoAnswerError
@@ -18,6 +17,7 @@ from bayes_core.queries.decisions.expected import ExpectedUtilityFinder
 from bayes_core.queries.decisions.information import information_value
 from bayes_core.queries.decisions.steps import ActionChosen
 from bayes_core.queries.subqueries import SolverFor, each_of
+from bayes_core.structs import replace
 
 
 def _best_given(query: q.BestAction, given: q.Terms) -> q.BestAction:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.errors import NoAnswerError
@@ -19,6 +18,7 @@ from bayes_core.model.symbolic import ONE, ZERO, plus, times
 from bayes_core.options import Options
 from bayes_core.queries.decisions.steps import Action, ChanceQuestion
 from bayes_core.queries.subqueries import Solve, SolverFor
+from bayes_core.structs import replace
 
 
 def as_expression(action: Action) -> Expr:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -31,6 +30,7 @@ from bayes_core.queries.decisions.integration import UNCERTAIN, UtilityIntegral
 from bayes_core.queries.decisions.search import LEVEL, plotted_range, searched, smooth_maximum
 from bayes_core.queries.decisions.steps import Action, ChanceQuestion, ExpectedUtilities, WeightedOutcomes
 from bayes_core.queries.subqueries import posterior_of
+from bayes_core.structs import replace
 
 # Up to this many actions, each has a working of its own.
 FEW_ACTIONS = 12

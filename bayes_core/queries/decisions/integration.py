@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.distributions.finite import Finite
 from bayes_core.distributions.univariate import Floats, Univariate
@@ -20,8 +20,7 @@ _CELLS_AT_ONCE = 2**17
 _BISECTIONS = 48
 
 
-@dataclass(frozen=True, eq=False)
-class UtilityIntegral:
+class UtilityIntegral(Struct, frozen=True, eq=False, dict=True):
     """`utility` names the `decision`, UNCERTAIN and constants. With no `distribution`, nothing is uncertain."""
 
     utility: Expr

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Conclusion, Result, Span, Step, conclusion_of, state_as_result
 from bayes_core.model import questions as q
@@ -15,8 +16,7 @@ from bayes_core.numerics.rounding import Real
 Action = State | Fraction | float
 
 
-@dataclass(frozen=True, eq=False)
-class ChanceQuestion(Conclusion):
+class ChanceQuestion(Conclusion, frozen=True, eq=False):
     """A question on a `model` that has no decision left: an `action` is taken, or the answer does not depend on one."""
 
     model: Model
@@ -29,8 +29,7 @@ class ChanceQuestion(Conclusion):
         return conclusion_of(self.steps)
 
 
-@dataclass(frozen=True, eq=False)
-class WeightedOutcomes:
+class WeightedOutcomes(Struct, frozen=True, eq=False):
     """One action's expectation as a sum: for each joint value of the chance variables, a probability and a utility."""
 
     outcomes: Sequence[tuple[Expr, ...]]
@@ -38,8 +37,7 @@ class WeightedOutcomes:
     utilities: Sequence[Real]
 
 
-@dataclass(frozen=True, eq=False)
-class ExpectedUtilities(Step):
+class ExpectedUtilities(Step, frozen=True, eq=False):
     """`values` has the expectation of each of `actions`, and `best` the positions of the optimal ones, if asked for.
 
     They come from `sums` over the variables `over`; or from one question each, in `workings` by position; or, where
@@ -66,8 +64,7 @@ class ExpectedUtilities(Step):
         return self.values[self.best[0]]
 
 
-@dataclass(frozen=True, eq=False)
-class ActionChosen(Conclusion):
+class ActionChosen(Conclusion, frozen=True, eq=False):
     query: q.BestAction
     compared: ExpectedUtilities
 
@@ -79,15 +76,13 @@ class ActionChosen(Conclusion):
         return state_as_result(action) if isinstance(action, State) else action
 
 
-@dataclass(frozen=True, eq=False)
-class PossibleObservation:
+class PossibleObservation(Struct, frozen=True, eq=False):
     terms: q.Terms
     probability: Real
     compared: ExpectedUtilities
 
 
-@dataclass(frozen=True, eq=False)
-class InformationValued(Conclusion):
+class InformationValued(Conclusion, frozen=True, eq=False):
     """The best expected utility `before` seeing, and on average `after`.
 
     `average` gives the probabilities of the `cases`; with no cases, it is the mean of the greatest utility.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -25,6 +24,7 @@ from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
 from bayes_core.queries.estimation.formulas import DensityTerm, formulas_for
 from bayes_core.queries.estimation.steps import ClosedMaximum, MaximumFormulas, SampleStatistic, SimplexMaximum
+from bayes_core.structs import replace
 
 _MOST_DRAWS = 6
 _EXACT_ROWS = 500

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.distributions import FAMILIES
 from bayes_core.model.affine import expanded, linear, straight
@@ -13,14 +14,14 @@ from bayes_core.model.expressions import Binary, Call, Expr, Name, Negate, Numbe
 from bayes_core.model.model import Distribution, Plate
 from bayes_core.model.symbolic import ONE, ZERO, Symbolic, minus, over, plus, squared, times
 from bayes_core.queries.estimation.steps import MaximumFormulas, SampleStatistic
+from bayes_core.structs import replace
 
 _TWO = number(2)
 # The power in which each spread enters the exponent of a Normal density.
 _SPREAD_POWERS = {"sd": -2, "var": -1, "precision": 1}
 
 
-@dataclass(frozen=True, slots=True)
-class DensityTerm:
+class DensityTerm(Struct, frozen=True):
     """One factor of the density: a `value` under a law, perhaps for each member of a plate."""
 
     value: Expr
@@ -28,8 +29,7 @@ class DensityTerm:
     plate: Plate | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Term:
+class _Term(Struct, frozen=True):
     """a log θ + b log(1 - θ) with no `power`; else (±a log θ - b θ^power) / `divisor`, with the sign of the power."""
 
     a: Expr

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -25,6 +24,7 @@ from bayes_core.numerics.rounding import Real
 from bayes_core.options import Options
 from bayes_core.queries.estimation.steps import Estimated, LikelihoodsCompared
 from bayes_core.queries.subqueries import SolverFor, joint_masses, subquery
+from bayes_core.structs import replace
 
 _MOST_ROWS = 8
 

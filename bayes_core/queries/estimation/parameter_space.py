@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -18,6 +17,7 @@ from bayes_core.model.expressions import Call, Expr, Index, Name, Vector, names_
 from bayes_core.model.laws import distributions_of, families_of, is_discrete, is_vector
 from bayes_core.model.model import Distribution, Interval, Kernel, Model, Variable
 from bayes_core.queries.estimation.formulas import monomial
+from bayes_core.structs import replace
 
 _Ends = tuple[float, float]
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Conclusion, Result, Step
 from bayes_core.distributions.univariate import Floats
@@ -15,12 +16,12 @@ from bayes_core.model.expressions import Expr
 from bayes_core.model.model import Interval, Plate
 from bayes_core.model.spelling import spell
 from bayes_core.numerics.rounding import Real
+from bayes_core.structs import replace
 
 Shape = Literal["beta", "gamma", "inverse gamma", "quadratic", "edge", "median"]
 
 
-@dataclass(frozen=True, slots=True)
-class SampleStatistic(Expr):
+class SampleStatistic(Expr, frozen=True):
     """Of `body` over the members of a plate."""
 
     function: Literal["sum", "max", "min", "median"]
@@ -37,8 +38,7 @@ class SampleStatistic(Expr):
         return f"{self.function}({spell(self.body)})"
 
 
-@dataclass(frozen=True, slots=True)
-class MaximumFormulas:
+class MaximumFormulas(Struct, frozen=True):
     """In one parameter. `termwise` and `collected` are the log density but for a constant, and `root` its top.
 
     `root` holds where each of `positive` is above 0. The `curvature` is negative everywhere, where there is one.
@@ -55,8 +55,7 @@ class MaximumFormulas:
     is_upper_end: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class ClosedMaximum(Step):
+class ClosedMaximum(Step, frozen=True, eq=False):
     """The maximum in one parameter, with those `solved` at their estimates, whatever the values of the `later` ones.
 
     `numbers` are the values of the root's names and statistics. If the top is at an `end` of the parameter's range,
@@ -75,8 +74,7 @@ class ClosedMaximum(Step):
     outside: Real | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class SimplexMaximum(Step):
+class SimplexMaximum(Step, frozen=True, eq=False):
     """Probabilities that add up to 1, in a log density Σ exponent × log probability."""
 
     conditioned: ConditionedModel
@@ -86,8 +84,7 @@ class SimplexMaximum(Step):
     values: tuple[Real, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class NumericalMaximum(Step):
+class NumericalMaximum(Step, frozen=True, eq=False):
     conditioned: ConditionedModel
     has_prior: bool
     values: Mapping[str, float]
@@ -95,8 +92,7 @@ class NumericalMaximum(Step):
     at_ends: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class LikelihoodView(Step):
+class LikelihoodView(Step, frozen=True, eq=False):
     """The likelihood of a lone parameter, which is computed only when it is drawn."""
 
     name: str
@@ -106,8 +102,7 @@ class LikelihoodView(Step):
     log_likelihood: Callable[[Floats], Floats]
 
 
-@dataclass(frozen=True, eq=False)
-class LikelihoodsCompared(Step):
+class LikelihoodsCompared(Step, frozen=True, eq=False):
     """Of `count` listed values: some `rows` by position, with their likelihoods, and the working of the first best."""
 
     names: tuple[str, ...]
@@ -118,8 +113,7 @@ class LikelihoodsCompared(Step):
     working: Subquery
 
 
-@dataclass(frozen=True, eq=False)
-class Estimated(Conclusion):
+class Estimated(Conclusion, frozen=True, eq=False):
     """`functions` are the asked quantities that are no parameters themselves, written in those."""
 
     values: Mapping[str, Outcome | str]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
+
 from bayes_core.errors import BayesError, Place, at, raise_all
 from bayes_core.notation.files import decode, read_bytes
+from bayes_core.structs import replace
 from mkdocs_bayes.cli.project import Project
 from mkdocs_bayes.page.blocks import Block
 from mkdocs_bayes.page.fragments import Evaluator, Fragment
@@ -21,8 +23,7 @@ if TYPE_CHECKING:
     from bayes_core.notation.reader import Problem
 
 
-@dataclass(frozen=True, slots=True)
-class Solved:
+class Solved(Struct, frozen=True):
     """A block with its answers, or a question in prose with the block that answered it."""
 
     problem: Problem

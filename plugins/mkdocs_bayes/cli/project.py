@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct, field
 
 from bayes_core.errors import Place, at
 from bayes_core.notation.files import decode, read_bytes
@@ -20,8 +21,7 @@ _PACKAGES = ("pymdownx", "pymdownx.blocks", "markdown", "markdown.extensions")
 _NOT_OURS = ("node_modules", "site-packages", "__pycache__")
 
 
-@dataclass(frozen=True, slots=True)
-class Project:
+class Project(Struct, frozen=True):
     root: Path
     settings: Settings
     has_own_math: bool = False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 
 from bayes_core.answers.answer import Answer
 from bayes_core.answers.digits import answer_digits
@@ -17,6 +16,7 @@ from bayes_core.model.scope import parent_names
 from bayes_core.model.unroll import needs_unrolling, unrolled
 from bayes_core.options import Part
 from bayes_core.records.block import Problem
+from bayes_core.structs import replace
 from mkdocs_bayes.document import (
     Block,
     Details,

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bayes_core.model import questions as q
 from bayes_core.model.expressions import Binary, Expr
 from bayes_core.records.covariance import CovarianceComposed
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Math, Step, say
 from mkdocs_bayes.explain.equations import equal, formula, numeral, substituted
 from mkdocs_bayes.explain.queries.framing import without_views

@@ -17,11 +17,13 @@ each of its lines is evaluated and held against the one above.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
+from msgspec import Struct
+
 from bayes_core.numerics.rounding import Real, is_readable, shown_error
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Formula, Inline, Line, Piece
 from mkdocs_bayes.explain.numerals import fraction
 from mkdocs_bayes.explain.typeset import Typesetter
@@ -37,8 +39,7 @@ _SIGNS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Side:
+class Side(Struct, frozen=True):
     """What follows one sign of a chain. One that `runs_on` stays on the line before it."""
 
     kind: Kind

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from bayes_core.model.expressions import Index, Name, State, names_in, walk
 from bayes_core.model.graph import Graph, search
@@ -22,8 +23,7 @@ _MOST_EDGES = 70
 _SUBJECT_ROLES = ("query", "intervened", "evidence", "marked")
 
 
-@dataclass(frozen=True, slots=True)
-class Marks:
+class Marks(Struct, frozen=True):
     """What to show on the model's diagram.
 
     An edge in `edges` replaces the plain one. `focus` names the nodes that a large graph must keep, the most

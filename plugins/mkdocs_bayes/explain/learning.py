@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -13,6 +12,7 @@ from bayes_core.model.expressions import State
 from bayes_core.model.model import States, Table
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.learning import Cells, Expectation, Learning, Round
+from bayes_core.structs import replace
 from mkdocs_bayes import document
 from mkdocs_bayes.document import Block, Details, Figure, Inline, Joined, Math, Paragraph, Row, Step, say
 from mkdocs_bayes.explain.elimination.writer import table_of

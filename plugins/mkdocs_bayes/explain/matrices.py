@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from bayes_core.model.model import Distribution
 from bayes_core.model.spelling import ATOM
 from bayes_core.model.symbolic import ONE
 from bayes_core.records.queries import Design, Matrix
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Inline, Math, Paragraph, Table, say
 from mkdocs_bayes.explain.equations import Side, distributed_as, formula, substituted
 from mkdocs_bayes.explain.listing import GAP, bracketed, ends_of

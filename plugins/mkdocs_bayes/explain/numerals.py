@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from copy import copy
-from dataclasses import replace
 from fractions import Fraction
 from typing import Self
 
 from bayes_core.numerics.rounding import Real, TypedFraction, is_readable, rounded
 from bayes_core.options import Numbers, Options
+from bayes_core.structs import replace
 
 _SHORT = 10_000
 _LARGE = 10

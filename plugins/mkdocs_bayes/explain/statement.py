@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.model.expressions import Name, Number, State, Vector
@@ -24,6 +23,7 @@ from bayes_core.model.series import Series
 from bayes_core.model.spelling import SUM
 from bayes_core.model.unroll import items_of
 from bayes_core.records.block import Problem, has_only_marginals
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, listed, say
 from mkdocs_bayes.explain.equations import distributed_as, equal, equation, numeral, proportional
 from mkdocs_bayes.explain.listing import LEFT_OUT, ends_of

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from bayes_core.model.expressions import Call, Expr, Index, Name, substitute
@@ -11,6 +10,7 @@ from bayes_core.model.model import Distribution, Variable
 from bayes_core.model.symbolic import ONE, times
 from bayes_core.model.unroll import map_law
 from bayes_core.records.block import FunctionPrior, JointNormal, LinkLine, Problem, distribution_of
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Joined, Line, Math, Paragraph, listed, say
 from mkdocs_bayes.explain.equations import distributed_as, equal, equation, proportional, substituted
 from mkdocs_bayes.explain.listing import bracketed, ends_of

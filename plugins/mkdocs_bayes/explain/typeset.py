@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from bayes_core.model import questions as q
 from bayes_core.model.expressions import (
@@ -24,6 +23,7 @@ from bayes_core.model.scope import variables_in
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import AND, ATOM, OR, POWER, SUM
 from bayes_core.options import EventSigns
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Inline, Math, Translations, say
 from mkdocs_bayes.explain.formula_typesetter import FormulaTypesetter
 from mkdocs_bayes.explain.symbols import symbol, text

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.model.expressions import Number
 from bayes_core.model.model import States
 from bayes_core.model.spelling import spell
 from bayes_core.records.block import Frame, Problem, Unanswered, VariedName, state_of
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Control, Document, Inline, Notice, Paragraph, say
 from mkdocs_bayes.explain.block import explain_block
 from mkdocs_bayes.explain.typeset import Typesetter

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from markdown import Extension, Markdown
 
+from bayes_core.structs import replace
 from mkdocs_bayes.extension import zensical
 from mkdocs_bayes.extension.anchors import register_anchors
 from mkdocs_bayes.extension.conversion import Conversion

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from bayes_core.errors import NotationError, did_you_mean
+from bayes_core.structs import replace
 from mkdocs_bayes.extension.conversion import Conversion
 from mkdocs_bayes.page.fragments import Fragment
 from mkdocs_bayes.page.scan import TOKEN

@@ -10,9 +10,10 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from msgspec import Struct
 
 from bayes_core.messages import Message
 from bayes_core.messages.particles import has_particle, with_particles
@@ -55,8 +56,7 @@ def built_in_sentences(language: str) -> Mapping[str, str]:
     return _Topics(language)
 
 
-@dataclass(frozen=True, eq=False)
-class Catalogue:
+class Catalogue(Struct, frozen=True, eq=False):
     """`position` is the language's place among the site's languages, which picks the author's translation."""
 
     language: str

@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
+from msgspec import Struct
+
 from bayes_core.errors import BayesError, NotationError, did_you_mean
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.render.tex.macros import Macro, Macros
@@ -15,8 +17,7 @@ from mkdocs_bayes.render.tex.tokens import Tokens, TokenStream, check_size, join
 _REFERENCES = (r"\ref", r"\eqref")
 
 
-@dataclass(frozen=True, slots=True)
-class ResolvedFormula:
+class ResolvedFormula(Struct, frozen=True):
     """TeX that needs no other formula. `target` is the anchor of a formula that is nothing but a reference."""
 
     tex: str
@@ -24,8 +25,7 @@ class ResolvedFormula:
     target: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Labelled:
+class _Labelled(Struct, frozen=True):
     number: Tokens
     anchor: str
     language: str | None

@@ -6,10 +6,12 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from bayes_core.errors import BayesError, Place
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Document, Inline
 from mkdocs_bayes.page.blocks import Block, Blocks, EarlierFailureError, guarded
 from mkdocs_bayes.page.formulas import PageFormulas
@@ -26,8 +28,7 @@ if TYPE_CHECKING:
 _ID = re.compile(r' id="([^"]+)"')
 
 
-@dataclass(frozen=True, slots=True)
-class Fragment:
+class Fragment(Struct, frozen=True):
     """`plain` is the escaped text that stands for it in a title and in search."""
 
     html: str
@@ -39,14 +40,12 @@ class Fragment:
 SLASHES = Fragment("//", UNSPLIT.strip())
 
 
-@dataclass(frozen=True, slots=True)
-class _Explained:
+class _Explained(Struct, frozen=True):
     document: Document
     files: Digests
 
 
-@dataclass(frozen=True, slots=True)
-class _Kept:
+class _Kept(Struct, frozen=True):
     fragment: Fragment
     files: Digests
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.errors import NotationError
 
@@ -66,8 +67,7 @@ _LOOKS_LIKE_CODE = re.compile(
 _LOOKS_LIKE_TEX = re.compile(r"[\\^=]|_\{")
 
 
-@dataclass(frozen=True, slots=True)
-class Spot:
+class Spot(Struct, frozen=True):
     """`text` is a block's notation, a question, TeX or a language's code."""
 
     kind: Kind

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from markupsafe import Markup
 
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Inline, say
 from mkdocs_bayes.figures import Diagram, Edge, Node
 from mkdocs_bayes.language.catalogue import Catalogue

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+
+from bayes_core.structs import replace
 from mkdocs_bayes.figures import Diagram, Frame
 from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.graph_layout import Group, Link, Placement, Point, Route, Shape, Size, place
@@ -16,8 +18,7 @@ from mkdocs_bayes.render.node_face import Face, node_face
 PLATE_TEXT_SIZE = 14
 
 
-@dataclass(frozen=True, slots=True)
-class DiagramLayout:
+class DiagramLayout(Struct, frozen=True):
     """`faces` and the placement follow the order of the diagram's nodes and edges, and of `plate_labels`."""
 
     faces: Sequence[Face]

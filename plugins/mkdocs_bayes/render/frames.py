@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from markupsafe import Markup
 
+from bayes_core.structs import replace
 from mkdocs_bayes import document as d
 from mkdocs_bayes.figures import Axis, Curve, Intervals, Plot
 from mkdocs_bayes.render.lettering import as_name

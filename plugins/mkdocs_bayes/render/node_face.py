@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
+
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Inline
 from mkdocs_bayes.figures import Bar, Node
 from mkdocs_bayes.language.catalogue import Catalogue
@@ -18,8 +20,7 @@ _DIAMETER = 42
 _LARGEST_CIRCLE = 58
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(Struct, frozen=True):
     """A line, with the middle of its height at `y` from the node's centre.
 
     Every language has a line of its own. When the reader chooses one, what is left moves by `shift` to close the gap.
@@ -34,15 +35,13 @@ class Text:
     shift: float = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Gauge:
+class Gauge(Struct, frozen=True):
     x: float
     y: float
     share: float
 
 
-@dataclass(frozen=True, slots=True)
-class Face:
+class Face(Struct, frozen=True):
     width: int
     height: int
     round: bool
@@ -50,8 +49,7 @@ class Face:
     gauges: Sequence[Gauge] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class _Stack:
+class _Stack(Struct, frozen=True):
     """Lines from the top down. `slack` is the height that is freed when only one language shows."""
 
     texts: Sequence[Text]

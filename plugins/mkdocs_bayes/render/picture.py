@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from mkdocs_bayes.document import Inline, Math
 from mkdocs_bayes.figures import Bars, Diagram, Drawing, Intervals, Plot, TreeDiagram
@@ -27,8 +28,7 @@ _ROW_WIDTH, _ROW_HEIGHT = 340, 22
 _GAP = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Label:
+class Label(Struct, frozen=True):
     """A line of text, with the middle of its height at `y`."""
 
     runs: Runs
@@ -44,8 +44,7 @@ class Label:
         return Box(left, self.y - 0.7 * self.size, left + across, self.y + 0.7 * self.size)
 
 
-@dataclass(frozen=True, slots=True)
-class Picture:
+class Picture(Struct, frozen=True):
     """`shapes` is SVG with the stylesheet's classes, within `area`. Lengths are pixels, with y downward."""
 
     shapes: str

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from mkdocs_bayes.document import Inline, say
 from mkdocs_bayes.figures import Band, Columns, Contours, Curve, Floats, Plot, Polyline, Rule, Scatter, Trend
@@ -27,8 +27,7 @@ _BARELY_VISIBLE = 0.03
 Points = tuple[Floats, Floats]
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(Struct, frozen=True):
     """`style` is a role, or "series-3". A line is open; every other kind is made of closed outlines."""
 
     kind: Literal["line", "wash", "shade", "columns", "faint-columns", "contour", "rule", "band", "dots"]
@@ -37,15 +36,13 @@ class Trace:
     label: Inline | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class PlotLayout:
+class PlotLayout(Struct, frozen=True):
     x_ticks: Sequence[Tick]
     y_ticks: Sequence[Tick]
     traces: Sequence[Trace]
 
 
-@dataclass(frozen=True, slots=True)
-class _Scale:
+class _Scale(Struct, frozen=True):
     low: float
     high: float
 

@@ -6,9 +6,9 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Figure, Inline, Math
 from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.diagram import text_shape

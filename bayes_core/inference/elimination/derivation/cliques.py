@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.answers.answer import Step
@@ -34,15 +35,13 @@ _MOST_CLIQUE_CELLS = 200
 _MOST_JOINT_CELLS = 32
 
 
-@dataclass(frozen=True, slots=True)
-class PotentialProduct(Step):
+class PotentialProduct(Step, frozen=True):
     """A Markov network as the product of its potentials, over the partition function."""
 
     product: Product
 
 
-@dataclass(frozen=True, slots=True)
-class WeightTable(Step):
+class WeightTable(Step, frozen=True):
     """The product of the potentials in every state, with no evidence, and its `total`."""
 
     product: Product
@@ -50,15 +49,13 @@ class WeightTable(Step):
     total: Real
 
 
-@dataclass(frozen=True, slots=True)
-class TreeSize:
+class TreeSize(Struct, frozen=True):
     cliques: int
     most_variables: int
     most_cells: int
 
 
-@dataclass(frozen=True, eq=False)
-class TreeOutline(Step):
+class TreeOutline(Step, frozen=True, eq=False, dict=True):
     """A tree too large to show. It is planned only if a page asks for its `size`, unless its `plan` was run."""
 
     product: Product
@@ -74,8 +71,7 @@ class TreeOutline(Step):
         return TreeSize(len(cliques), max(map(len, cliques)), max(map(plan.cells_of, cliques)))
 
 
-@dataclass(frozen=True, slots=True)
-class WeightsRead(Step):
+class WeightsRead(Step, frozen=True):
     """`weights` over the kept variables, summed from `terms` where those are few, and then divided by `totals`.
 
     A directed model with nothing given has no totals: its weights are probabilities already.
@@ -88,8 +84,7 @@ class WeightsRead(Step):
     values: Factor | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class MarginalsRead(Step):
+class MarginalsRead(Step, frozen=True):
     """Each variable's weights, summed from a belief that holds it. They all have the same `total`."""
 
     product: Product

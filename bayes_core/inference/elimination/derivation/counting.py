@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.answers.answer import Step
@@ -24,16 +24,14 @@ _MOST_VALUES = 1000
 _MOST_LISTED = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Outcomes:
+class Outcomes(Struct, frozen=True):
     """`listed` has them all, or none where they are many."""
 
     count: int
     listed: Sequence[Key]
 
 
-@dataclass(frozen=True, slots=True)
-class Counted(Step):
+class Counted(Step, frozen=True):
     """The joint states of `variables` are equally likely. The `possible` ones meet the condition.
 
     The `favourable` ones are in the event too. `counts` divides them by the states of the question's free variables.

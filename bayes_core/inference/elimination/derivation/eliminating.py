@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.errors import NoAnswerError
 from bayes_core.inference.elimination.derivation.joint import JointQuery
@@ -29,8 +30,7 @@ _KEPT_CELLS = 4096
 _TOLERATED_WORK = 1.25
 
 
-@dataclass(frozen=True, slots=True)
-class EliminationResult:
+class EliminationResult(Struct, frozen=True):
     step: Eliminated
     cost: Cost | None
     run: Run | None

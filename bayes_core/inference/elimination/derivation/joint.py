@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
+from msgspec import Struct, field
 
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
 from bayes_core.inference.elimination.derivation.tables import ModelTables
@@ -23,8 +23,7 @@ from bayes_core.numerics.rounding import Real
 Row = Mapping[str, int]
 
 
-@dataclass(frozen=True, slots=True)
-class JointQuery:
+class JointQuery(Struct, frozen=True):
     """P(columns, asked, fixed, events). Where `normalised`, it is on the way to P(asked | all the rest).
 
     `featured` has those states of the asked variables that the question is about: their row is worked first.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from bayes_core.inference.log_density import ConditionalDensity, entries
 from bayes_core.inference.rows import Column, Rows
 from bayes_core.model.expressions import Expr
 from bayes_core.numerics.rounding import from_log
+from bayes_core.structs import replace
 
 
 def likelihood_of(tables: ModelTables, name: str, fixed: Mapping[str, Expr]) -> Factor:

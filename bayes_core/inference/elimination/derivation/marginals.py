@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.answers.answer import Step
@@ -29,6 +28,7 @@ from bayes_core.model.questions import Marginals
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 
 def marginals_steps(tables: ModelTables, options: Options, query: Marginals) -> tuple[Step, ...]:

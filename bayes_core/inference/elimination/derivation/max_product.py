@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -48,6 +47,7 @@ from bayes_core.model.questions import MostProbable, Terms
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 _MOST_TIES = 32
 _MOST_COMPARED = 32

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.inference.elimination.clique_tree import CliqueTree
@@ -15,8 +15,7 @@ from bayes_core.inference.elimination.derivation.triangulation import Triangulat
 from bayes_core.inference.elimination.factor import Scope
 
 
-@dataclass(frozen=True, slots=True)
-class FactorProduct:
+class FactorProduct(Struct, frozen=True):
     """`output` is the product of the `inputs`, with the `summed` variables taken out."""
 
     inputs: Sequence[LabelledFactor]
@@ -24,8 +23,7 @@ class FactorProduct:
     output: LabelledFactor
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Calibration(Step):
+class Calibration(Step, frozen=True, eq=False):
     """Messages go by sender and receiver, in the order sent. With no `outward` pass only the root has a belief."""
 
     product: Product

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -38,6 +37,7 @@ from bayes_core.model.questions import Probability, Terms
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 # Two dice. An event on more joint states than this is not read from their table.
 _ROWS_TO_ADD = 36

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.errors import NoAnswerError
 from bayes_core.inference.elimination.derivation.joint import JointQuery, Row, cell_at, truth_table
@@ -26,14 +27,12 @@ from bayes_core.numerics.rounding import Real
 DETAILED_FACTORS = 16
 
 
-@dataclass(frozen=True, slots=True)
-class ConditionalTable:
+class ConditionalTable(Struct, frozen=True):
     name: str
     parents: Sequence[str]
 
 
-@dataclass(frozen=True, slots=True)
-class CliqueFactor:
+class CliqueFactor(Struct, frozen=True):
     """A table on a clique tree: of one clique, or of a sender and a receiver. `variables` include observed ones."""
 
     kind: Literal["potential", "message", "belief", "weight"]
@@ -41,8 +40,7 @@ class CliqueFactor:
     variables: Scope
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class LabelledFactor:
+class LabelledFactor(Struct, frozen=True, eq=False):
     """A factor: a variable's table, a potential, the indicator of a condition, or the new factor with this number.
 
     `table` is None in a derivation in symbols, and where it is too large to be shown.
@@ -62,8 +60,7 @@ def product_at(parts: Iterable[LabelledFactor], row: Row) -> Real:
     return reduce(reals.product, [part.at(row) for part in parts] or [Fraction(1)])
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Product:
+class Product(Struct, frozen=True, eq=False):
     """`variables` have their tables among the `parts`, in topological order; `dropped` ones are barren."""
 
     joint: JointQuery

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Conclusion, Result, Step
 from bayes_core.inference.elimination.derivation.joint import JointQuery, Row
@@ -19,8 +20,7 @@ from bayes_core.numerics.rounding import Real
 Key = tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class QueryContext:
+class QueryContext(Struct, frozen=True, eq=False):
     """Who plays which part in a question. `model` has its plates unrolled; `causes` stand for its `<->`."""
 
     model: Model
@@ -33,32 +33,28 @@ class QueryContext:
         return ", ".join(self.states[name][position].label for name, position in zip(names, key, strict=True))
 
 
-@dataclass(frozen=True, slots=True)
-class NetworkDerivation(Step):
+class NetworkDerivation(Step, frozen=True):
     """All the working of one question."""
 
     query_context: QueryContext
     steps: Sequence[Step]
 
 
-@dataclass(frozen=True, slots=True)
-class Lookup(Step):
+class Lookup(Step, frozen=True):
     """The question is a row of one table: any other evidence is on variables that are not descendants."""
 
     joint: JointQuery
     table: ConditionalTable
 
 
-@dataclass(frozen=True, slots=True)
-class Decomposed(Step):
+class Decomposed(Step, frozen=True):
     """The question as a sum over the full joint, and that as a product of tables."""
 
     product: Product
     for_a_table: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Stage:
+class Stage(Struct, frozen=True):
     """Takes one variable out. A barren one sums its own table to 1. `cells` counts the product of the inputs."""
 
     variable: str
@@ -68,8 +64,7 @@ class Stage:
     cells: int
 
 
-@dataclass(frozen=True, slots=True)
-class Eliminated(Step):
+class Eliminated(Step, frozen=True):
     """`left` are the factors that no stage takes. Only that of a detailed product keeps its new factors' tables."""
 
     product: Product
@@ -78,8 +73,7 @@ class Eliminated(Step):
     left: Sequence[LabelledFactor]
 
 
-@dataclass(frozen=True, slots=True)
-class Enumerated(Step):
+class Enumerated(Step, frozen=True):
     """`terms` is the product at every joint state of the kept and the hidden variables; `sums`, of the kept."""
 
     product: Product
@@ -87,8 +81,7 @@ class Enumerated(Step):
     sums: Factor
 
 
-@dataclass(frozen=True, slots=True)
-class Gathered(Step):
+class Gathered(Step, frozen=True):
     """The joint over the kept variables, as the product of the factors that are left."""
 
     product: Product
@@ -96,8 +89,7 @@ class Gathered(Step):
     values: Factor | None
 
 
-@dataclass(frozen=True, slots=True)
-class Normalised(Step):
+class Normalised(Step, frozen=True):
     """`totals` has the probability of the evidence in each column. In symbols, it and `posterior` are None."""
 
     gathered: Gathered
@@ -105,8 +97,7 @@ class Normalised(Step):
     posterior: Factor | None
 
 
-@dataclass(frozen=True, slots=True)
-class ByRules(Step):
+class ByRules(Step, frozen=True):
     """A problem with so few terms that the multiplication rule and total probability need no new factors."""
 
     product: Product
@@ -114,8 +105,7 @@ class ByRules(Step):
     closing: Gathered | Normalised
 
 
-@dataclass(frozen=True, slots=True)
-class NetworkBayesTable(Step):
+class NetworkBayesTable(Step, frozen=True):
     """The tables of the asked variables make the `prior`. They are a true prior if they depend on no evidence."""
 
     normalised: Normalised
@@ -124,8 +114,7 @@ class NetworkBayesTable(Step):
     is_true_prior: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Odds(Step):
+class Odds(Step, frozen=True):
     """Each pair has the state that is asked about first, or else true."""
 
     joint: JointQuery
@@ -137,8 +126,7 @@ class Odds(Step):
     posterior_odds: Real
 
 
-@dataclass(frozen=True, slots=True)
-class Frequencies(Step):
+class Frequencies(Step, frozen=True):
     """Of a population, how many are in each state, and how many of those show the evidence. Ordered as in `Odds`."""
 
     joint: JointQuery
@@ -149,8 +137,7 @@ class Frequencies(Step):
     all_showing: Real
 
 
-@dataclass(frozen=True, slots=True)
-class Work:
+class Work(Struct, frozen=True):
     largest_table: int
     multiplications: int
     additions: int
@@ -160,8 +147,7 @@ class Work:
         return self.multiplications + self.additions
 
 
-@dataclass(frozen=True, slots=True)
-class Cost(Step):
+class Cost(Step, frozen=True):
     """With `assumed`, a variable with no list of states counts as having two."""
 
     product: Product
@@ -172,8 +158,7 @@ class Cost(Step):
     assumed: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Selected(Step):
+class Selected(Step, frozen=True):
     """The rows of a distribution that make up an event, with their sum."""
 
     joint: JointQuery
@@ -182,8 +167,7 @@ class Selected(Step):
     total: Real
 
 
-@dataclass(frozen=True, slots=True)
-class Quotient(Step):
+class Quotient(Step, frozen=True):
     """A conditional probability as one joint probability over another. It opens, or with `values` closes, the two."""
 
     subject: Terms
@@ -191,8 +175,7 @@ class Quotient(Step):
     values: tuple[Real, Real, Real] | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class ProbabilityTable(Conclusion):
+class ProbabilityTable(Conclusion, frozen=True):
     """A probability for each joint state of the `free` variables, in each column. An impossible column is None.
 
     A single probability may have been read from the rows of a distribution: those in `chosen`, of `whole`.
@@ -218,8 +201,7 @@ class ProbabilityTable(Conclusion):
         )
 
 
-@dataclass(frozen=True, slots=True)
-class InSymbols(Conclusion):
+class InSymbols(Conclusion, frozen=True):
     """`working` states the answer, or with `part` the distribution of which it is a part.
 
     `lacking` are the variables with no table, where others have one. `value` has tables in symbols put in.
@@ -235,8 +217,7 @@ class InSymbols(Conclusion):
         return self.value
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """With the variables chosen before at `row`, the product of the stage's factors for each state of its own."""
 
     stage: Stage
@@ -244,8 +225,7 @@ class Choice:
     products: Sequence[Real]
 
 
-@dataclass(frozen=True, slots=True)
-class TracedBack(Step):
+class TracedBack(Step, frozen=True):
     product: Product
     choices: Sequence[Choice]
     best: Real
@@ -253,8 +233,7 @@ class TracedBack(Step):
     probability: Real
 
 
-@dataclass(frozen=True, slots=True)
-class MapAssignment(Conclusion):
+class MapAssignment(Conclusion, frozen=True):
     """`best` has the answer and then its ties; with `more`, not all of them."""
 
     query_context: QueryContext
@@ -268,15 +247,13 @@ class MapAssignment(Conclusion):
         return {name: self.query_context.states[name][position].label for name, position in pairs}
 
 
-@dataclass(frozen=True, slots=True)
-class PassedBack(Step):
+class PassedBack(Step, frozen=True):
     """Every variable is eliminated, and a pass back through the factors gives each marginal."""
 
     product: Product
 
 
-@dataclass(frozen=True, slots=True)
-class EveryMarginal(Conclusion):
+class EveryMarginal(Conclusion, frozen=True):
     query_context: QueryContext
     marginals: Mapping[str, Sequence[Real]]
 
@@ -288,8 +265,7 @@ class EveryMarginal(Conclusion):
         }
 
 
-@dataclass(frozen=True, slots=True)
-class Induced(Step):
+class Induced(Step, frozen=True):
     """The distribution of the quantity that a statistic is of."""
 
     quantity: Expr

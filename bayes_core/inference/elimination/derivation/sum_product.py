@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.answers.answer import Step
@@ -41,6 +41,7 @@ from bayes_core.inference.elimination.planner import large_count
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
 from bayes_core.options import Options
+from bayes_core.structs import replace
 
 _SMALL_VARIABLES = 4
 _SMALL_FACTORS = 10
@@ -48,8 +49,7 @@ _SMALL_TERMS = 8
 _SMALL_ROWS = 36
 
 
-@dataclass(frozen=True, slots=True)
-class SumProduct:
+class SumProduct(Struct, frozen=True):
     """`values` is the joint over the kept variables, or the posterior where the joint is normalised.
 
     `main` is the step whose formula states the answer when there are no numbers.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -26,6 +25,7 @@ from bayes_core.model.graph import Graph
 from bayes_core.model.laws import expressions_of, is_yes_no
 from bayes_core.model.model import Model, States, Table, Variable
 from bayes_core.numerics.rounding import is_readable, rounded
+from bayes_core.structs import replace
 
 TEACHING_VARIABLES = 12
 _TEACHING_CELLS = 600

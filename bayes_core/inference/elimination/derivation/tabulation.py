@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import product
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core import limits
@@ -22,8 +22,7 @@ from bayes_core.model.spelling import spell
 Axes = Mapping[str, tuple[State, ...]]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Tabulated:
+class Tabulated(Struct, frozen=True, eq=False):
     """Each cell of `codes` points into `values`, so that work is done once for each distinct value."""
 
     codes: NDArray[np.intp]
@@ -64,8 +63,7 @@ def _distinct(codes: NDArray[np.intp], values: Sequence[Scalar]) -> Tabulated:
     return Tabulated(merged[codes], list(positions))
 
 
-@dataclass(frozen=True, slots=True)
-class _Tabulator:
+class _Tabulator(Struct, frozen=True):
     axes: Axes
     constants: Scope
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.inference.elimination.clique_tree import CliqueTree, clique_tree
@@ -17,8 +18,7 @@ from bayes_core.model.model import Potential
 from bayes_core.model.undirected import Pair, completed, moral_edges, neighbours_in
 
 
-@dataclass(frozen=True, slots=True)
-class Removal:
+class Removal(Struct, frozen=True):
     """One variable leaves the graph. `clique` is it and its neighbours, whom the `fill` edges join."""
 
     variable: str
@@ -26,8 +26,7 @@ class Removal:
     fill: tuple[Pair, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Triangulation(Step):
+class Triangulation(Step, frozen=True, eq=False):
     """`edges` are the model's own and `moral` those between parents. `asked` join the variables of a question."""
 
     product: Product

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from html import escape
 from pathlib import Path
 from urllib.parse import unquote
 
 from bayes_core.errors import Place, at, did_you_mean
+from bayes_core.structs import replace
 from mkdocs_bayes.cli.evaluation import evaluate, is_markdown, open_page
 from mkdocs_bayes.cli.export.extensions import site_extensions
 from mkdocs_bayes.cli.project import front_matter_title

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.answers.answer import conclusion_of
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.causal import Criterion, Effect, SummedInSymbols, stands_alone
 from bayes_core.records.elimination import ProbabilityTable
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Inline, Math, Paragraph, Table, listed, say
 from mkdocs_bayes.explain.causal.identification import as_ratio, derivation, identity_of
 from mkdocs_bayes.explain.causal.intervention import summed_formulas

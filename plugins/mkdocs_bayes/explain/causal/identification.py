@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.model.questions import Terms
 from bayes_core.records.causal import Case, Conditions, Criterion, Evaluated, NeverSeen, NoCriterion, Summand, sum_of
 from bayes_core.records.structure import term_names
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Formula, Joined, Line, Math, Paragraph, Step, listed, say
 from mkdocs_bayes.explain.elimination.formulas import added, arithmetic, division
 from mkdocs_bayes.explain.equations import Side, equal, equation, formula

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from bayes_core.model.expressions import Number, State
 from bayes_core.model.questions import Do, Fixed, Free, Summary, Term, Terms
 from bayes_core.records.causal import AddedByHand, Intervention, OnCutGraph, SummedInSymbols
 from bayes_core.records.structure import GraphProduct, term_names
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Formula, Math, Paragraph, Row, Step, say
 from mkdocs_bayes.explain.elimination.formulas import added, arithmetic
 from mkdocs_bayes.explain.elimination.opening import shorthand_note

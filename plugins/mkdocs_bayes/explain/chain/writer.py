@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from bayes_core.model import questions as q
 from bayes_core.model.laws import is_discrete
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.chain import Passes
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Inline, Math, Paragraph, Table, say
 from mkdocs_bayes.explain.equations import Side, flagged, formula, result_of, substituted
 from mkdocs_bayes.explain.listing import joined, rows_at_ends

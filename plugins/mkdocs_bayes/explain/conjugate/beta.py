@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.distributions.regions import SegmentProbability
 from bayes_core.model.questions import Probability
@@ -20,6 +19,7 @@ from bayes_core.records.conjugate import (
     beta_statistics,
     is_one_count,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Inline, Math, Paragraph, Step, say
 from mkdocs_bayes.explain.conjugate.substitution import (
     SubstitutingTypesetter,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.model.expressions import Name
@@ -14,6 +13,7 @@ from bayes_core.records.conjugate import (
     Prediction,
     SymbolicValue,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Formula, Inline, Line, Math, Step, say
 from mkdocs_bayes.explain.conjugate.gamma import ScaleWriter
 from mkdocs_bayes.explain.conjugate.normal_mean import normal_density, normal_kernel, root_two_pi, squares_split

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -23,6 +22,7 @@ from bayes_core.records.conjugate import (
     Update,
     Updated,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Formula, Inline, Joined, Line, Math, Paragraph, Step, listed, say
 from mkdocs_bayes.explain.conjugate.beta import BetaWriter
 from mkdocs_bayes.explain.conjugate.dirichlet import DirichletWriter

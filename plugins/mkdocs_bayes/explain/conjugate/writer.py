@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -12,6 +11,7 @@ from bayes_core.distributions import FAMILIES
 from bayes_core.model.expressions import Index, Name
 from bayes_core.model.model import Kernel
 from bayes_core.records.conjugate import FamilyMember, Prediction, Sample, SymbolicValue, Update
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Inline, Line, Math, say
 from mkdocs_bayes.explain.conjugate.substitution import SubstitutingTypesetter, ValueTypesetter, times
 from mkdocs_bayes.explain.equations import Side, distributed_as, equal, equation, proportional

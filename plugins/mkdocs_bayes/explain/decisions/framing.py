@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.model import questions as q
@@ -12,6 +11,7 @@ from bayes_core.model.graph import Graph
 from bayes_core.model.model import Variable
 from bayes_core.model.scope import derived_name, variables_in
 from bayes_core.records.decisions import Action, ChanceQuestion
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Inline, Math, say
 from mkdocs_bayes.explain.graph import Marks, graph_figure
 from mkdocs_bayes.explain.headline import headline

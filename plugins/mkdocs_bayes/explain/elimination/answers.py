@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice, product
 
 from bayes_core.numerics.rounding import Real
@@ -18,6 +17,7 @@ from bayes_core.records.elimination import (
     QueryContext,
     Scope,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Figure, Formula, Inline, Joined, Math, Paragraph, Row, Table, listed, say
 from mkdocs_bayes.explain.elimination.opening import decomposition
 from mkdocs_bayes.explain.elimination.rules import in_symbols

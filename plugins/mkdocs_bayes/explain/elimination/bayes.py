@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -16,6 +15,7 @@ from bayes_core.records.elimination import (
     cell_at,
     product_at,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Math, Paragraph, Step, Table, listed, say
 from mkdocs_bayes.explain.elimination.formulas import arithmetic, division
 from mkdocs_bayes.explain.elimination.writer import MOST_ROWS, JointWriter, ProductWriter, number_cell, table_of

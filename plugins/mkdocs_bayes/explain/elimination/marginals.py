@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.elimination import EveryMarginal, PassedBack
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Inline, Joined, Math, Paragraph, Step, Table, say
 from mkdocs_bayes.explain.elimination.answers import bar, by_state
 from mkdocs_bayes.explain.elimination.opening import general_product, indicator_note, marks_of, remarks_on

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.model.expressions import names_in
 from bayes_core.model.graph import Graph, search
@@ -21,6 +20,7 @@ from bayes_core.records.elimination import (
     Quotient,
     TreeOutline,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Inline, Joined, Math, Paragraph, Step, listed, say
 from mkdocs_bayes.explain.elimination.formulas import division
 from mkdocs_bayes.explain.elimination.writer import (

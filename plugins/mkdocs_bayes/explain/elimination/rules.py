@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.model.expressions import Expr
@@ -19,6 +18,7 @@ from bayes_core.records.elimination import (
     Row,
     cell_at,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, Step, Table, listed, say
 from mkdocs_bayes.explain.elimination.formulas import arithmetic
 from mkdocs_bayes.explain.elimination.opening import indicator_note, remarks_on

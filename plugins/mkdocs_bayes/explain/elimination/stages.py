@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 
 from bayes_core.records.elimination import Cost, Eliminated, Stage
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Inline, Joined, Math, Paragraph, Piece, Step, Table, say
 from mkdocs_bayes.explain.elimination.formulas import added, arithmetic, in_one_piece
 from mkdocs_bayes.explain.elimination.writer import (

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -15,6 +14,7 @@ from bayes_core.model.model import Model, States, Table
 from bayes_core.numerics.rounding import Real, is_readable
 from bayes_core.records.elimination import ModelTables, factor, is_prior_and_data
 from bayes_core.records.elimination import Row as StateRow
+from bayes_core.structs import replace
 from mkdocs_bayes import document
 from mkdocs_bayes.document import Block, Details, Inline, Joined, Math, Row, Translations, say
 from mkdocs_bayes.explain.elimination.writer import table_of

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import replace
 from itertools import islice
 from math import prod
 from types import MappingProxyType
@@ -26,6 +25,7 @@ from bayes_core.records.elimination import (
     Scope,
     rows_of,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Inline, Joined, Math, Table, say
 from mkdocs_bayes.explain.listing import ends_of, over, width
 from mkdocs_bayes.explain.symbols import symbol

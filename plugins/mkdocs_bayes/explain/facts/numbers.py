@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.model.expressions import Binary, Expr, Number, walk
 from bayes_core.model.spelling import ATOM, PRODUCT
 from bayes_core.numerics.rounding import rounded
+from bayes_core.structs import replace
 from mkdocs_bayes.explain.equations import Side, decimal, numeral, on_one_line, substituted
 from mkdocs_bayes.explain.typeset import Typesetter
 from mkdocs_bayes.explain.working import Context

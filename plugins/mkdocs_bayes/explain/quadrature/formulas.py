@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
@@ -18,6 +17,7 @@ from bayes_core.model.spelling import PRODUCT
 from bayes_core.model.unroll import map_law
 from bayes_core.numerics.rounding import Real, to_decimal
 from bayes_core.records.quadrature import is_renormalised
+from bayes_core.structs import replace
 from mkdocs_bayes.explain.listing import ends_of, width
 from mkdocs_bayes.explain.symbols import on_plates, symbol
 from mkdocs_bayes.explain.typeset import Typesetter

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.model.model import Kernel, Variable
 from bayes_core.records.quadrature import Gridded, NumericalEvidence, Transform, Unnormalised
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Formula, Inline, Math, Paragraph, Step, Table, say
 from mkdocs_bayes.explain.equations import equal, equation, flagged, formula, numeral, proportional
 from mkdocs_bayes.explain.listing import names

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.model.laws import is_discrete
 from bayes_core.model.scope import owner
 from bayes_core.model.spelling import OR, PRODUCT, SUM
 from bayes_core.records.quadrature import Integrated, Marginalised
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Math, Paragraph, Step, say
 from mkdocs_bayes.explain.equations import equal, formula, numeral
 from mkdocs_bayes.explain.listing import over

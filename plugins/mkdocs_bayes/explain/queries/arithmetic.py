@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bayes_core.model.expressions import Expr
 from bayes_core.model.questions import Asked
 from bayes_core.model.spelling import ATOM, PRODUCT, SUM
 from bayes_core.records.queries import Combination, Operand
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Math, Step, say
 from mkdocs_bayes.explain.equations import equal, formula, numeral, substituted
 from mkdocs_bayes.explain.headline import headline

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bayes_core.answers.answer import NamedDistribution, Step, conclusion_of
 from bayes_core.distributions.finite import Finite
@@ -22,6 +21,7 @@ from bayes_core.records.queries import (
     SequentialUpdate,
     if_any,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Figure, Inline, Joined, Math, Paragraph, Table, listed, say
 from mkdocs_bayes.explain.headline import in_prose
 from mkdocs_bayes.explain.queries.framing import working_of

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import reduce
 
 from bayes_core.answers.answer import NamedDistribution, Span, Step
@@ -30,6 +29,7 @@ from bayes_core.records.queries import (
     Unrelated,
     WrittenOut,
 )
+from bayes_core.structs import replace
 from mkdocs_bayes import document
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Math, Paragraph, listed, say
 from mkdocs_bayes.explain.equations import distributed_as, equal, formula, result_of

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from bayes_core.model.names import family_of
 from bayes_core.model.regression import FittedCurve
 from bayes_core.model.scope import members_of
 from bayes_core.records.queries import PosteriorDerivation, PredictiveCheck, RegressionView, Summarised, SummaryRow
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Figure, Inline, Math, Table, listed, say
 from mkdocs_bayes.explain.queries.framing import working_of
 from mkdocs_bayes.explain.queries.marginal import percent_text

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from bayes_core.answers.answer import Result
 from bayes_core.model import questions as q
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.queries import PosteriorDerivation, RepeatedAnswers
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Figure, Inline, Joined, Math, Table, listed, say
 from mkdocs_bayes.explain.equations import flagged
 from mkdocs_bayes.explain.headline import in_prose

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 
 from bayes_core.answers.answer import NamedDistribution, Span
@@ -14,6 +13,7 @@ from bayes_core.model.questions import Summary
 from bayes_core.model.scope import derived_name
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.queries import Combined, HighestDensity, Mode, Moment, Quantiles, RootTaken, Squared
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Phrase, Step, say
 from mkdocs_bayes.explain.equations import Side, decimal, equal, equation, formula, in_line, numeral, substituted
 from mkdocs_bayes.explain.listing import joined

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -18,6 +17,7 @@ from bayes_core.model.model import Distribution, Kernel
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real, is_readable, to_log
 from bayes_core.records.queries import BayesTable, JointDistribution, Rows
+from bayes_core.structs import replace
 from mkdocs_bayes.document import (
     Block,
     Details,

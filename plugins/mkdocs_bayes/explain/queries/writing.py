@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any, Literal
 
@@ -17,6 +16,7 @@ from bayes_core.model.scope import derived_name, variables_in
 from bayes_core.model.spelling import OR, SUM
 from bayes_core.numerics.rounding import Real, resolving_digits
 from bayes_core.records.queries import USUAL_LEVEL, ConditionedModel
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Inline, Math, Step
 from mkdocs_bayes.explain.equations import Side, formula, numeral, result_of, with_error
 from mkdocs_bayes.explain.listing import joined

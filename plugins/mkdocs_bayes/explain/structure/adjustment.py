@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bayes_core.records.structure import AdjustmentSets
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Details, Formula, Inline, Line, Math, Paragraph, Step, listed, say
 from mkdocs_bayes.explain.equations import formula
 from mkdocs_bayes.explain.graph import Marks, graph_figure

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bayes_core.records.structure import Paths
 from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, say
@@ -18,8 +19,7 @@ def doing(settings: Sequence[str]) -> list[str]:
     return [rf"\mathrm{{do}}({each})" for each in settings]
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
+class Identity(Struct, frozen=True):
     """P(subject | do(settings), strata), from TeX. `causes` and `through` are names."""
 
     context: Context

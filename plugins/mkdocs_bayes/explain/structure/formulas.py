@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from bayes_core.model.laws import is_discrete
 from bayes_core.model.model import Plate
@@ -16,8 +17,7 @@ from mkdocs_bayes.explain.working import Context
 _MOST_FACTORS = 24
 
 
-@dataclass(frozen=True, slots=True)
-class Factors:
+class Factors(Struct, frozen=True):
     """Writes factors. `values` has the TeX of the variables that a question fixes."""
 
     context: Context

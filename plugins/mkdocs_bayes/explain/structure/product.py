@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bayes_core.model.questions import Probability
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import PRODUCT
 from bayes_core.records.structure import Count, Factorization, PlateProduct, term_names
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Step, Table, say
 from mkdocs_bayes.explain.equations import decimal, equal, equation, flagged, formula, in_line, proportional
 from mkdocs_bayes.explain.graph import graph_figure, model_figure, question_marks

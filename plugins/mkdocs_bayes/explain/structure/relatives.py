@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from bayes_core.records.structure import MoralGraph, RelativesFound
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Inline, Math, Paragraph, Step, Table, say
 from mkdocs_bayes.explain.equations import equal, formula
 from mkdocs_bayes.explain.graph import Marks, graph_figure, model_figure, undirected_figure

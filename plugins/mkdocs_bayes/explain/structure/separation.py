@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from bayes_core.records.structure import MarkovBlanket, Verdict
+from bayes_core.structs import replace
 from mkdocs_bayes.document import Block, Formula, Line, Math, Paragraph, Table, say
 from mkdocs_bayes.explain.equations import equal, formula
 from mkdocs_bayes.explain.graph import Marks, graph_figure

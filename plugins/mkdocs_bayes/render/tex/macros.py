@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import ChainMap
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError
@@ -17,8 +18,7 @@ _NAME = re.compile(r"\\(?:[A-Za-z]+|.)")
 _MOST_TOKENS = 10 * limits.FORMULA_CHARACTERS
 
 
-@dataclass(frozen=True, slots=True)
-class Macro:
+class Macro(Struct, frozen=True):
     """With a `default`, the first argument is optional. A `final` body is not expanded again."""
 
     body: Tokens
