@@ -54,6 +54,21 @@ def test_each_answer_is_within_four_errors_of_the_exact_one(text):
             assert abs(value - truth) < 4 * error, drawn.question.text
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        "m ~ Flat(); τ in (0, ∞); P(τ) ∝ 1/τ; y = 1.2, 2.9, 2.1, 4; y ~ Normal(m, τ); ",
+        "y = 2.7, -3.3, 0.5, -0.7, -0.6, -0.3, -2.6, -0.3, -1.1, 4.3, 0.3, -0.5; m ~ Normal(0, 3); τ ~ HalfNormal(1); "
+        "a[j] ~ Normal(m, τ) for j in 1..12; y[j] ~ Normal(a[j], 1) for j in 1..12; ",
+    ],
+    ids=["few data", "groups"],
+)
+def test_the_proposal_follows_a_funnel(model):
+    text = model + "median(τ | y); quantile(τ | y, 0.99); quantile(m | y, 0.95)"
+    for exact, drawn in zip(answers(text), answers("method: importance; " + text), strict=True):
+        assert abs(drawn.value - exact.value) < 4 * drawn.error < 0.03 * abs(exact.value)
+
+
 def test_it_is_seeded_and_json_has_the_error():
     first, second = (json.loads(as_json(answers(COUNTS + "E(b | y); CI(b | y, 90%)"))) for _ in range(2))
     assert first == second
@@ -113,7 +128,11 @@ def test_the_quadrature_gives_way_on_many_rows(tmp_path, monkeypatch):
         (COUNTS + "quantile(b | y, 0.9999999)", "too far out"),
         (
             "method: importance; m ~ Flat(); s in (0, ∞); P(s) ∝ 1/s; y ~ Normal(m, s); y = 1, 2, 4; Var(s | y)",
-            "variance of . does not exist",
+            "variance of s does not exist",
+        ),
+        (
+            "method: importance; m ~ Flat(); s in (0, ∞); P(s) ∝ 1/s; y ~ Normal(m, s); y = 1, 2, 4, 5; Var(m | y)",
+            "s → ∞ is so heavy that their average has no standard error",
         ),
         (GROUPS + "τ ~ Normal(0, 1); E(m | y)", "must be positive"),
         (

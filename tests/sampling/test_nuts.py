@@ -81,6 +81,26 @@ def test_bad_chains_are_an_error_with_a_mend(sampler, monkeypatch, spoil, diverg
     assert caught.value.hint
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("y ~ Normal(m, s); y = 1, 2, 4; Var(s | y)", "variance of s does not exist"),
+        ("y ~ Normal(m, s); y = 1, 2, 4, 5; Var(m | y)", "no standard error"),
+    ],
+)
+def test_good_chains_give_no_number_for_a_moment_that_the_tail_rules_out(sampler, monkeypatch, text, cause):
+    monkeypatch.setattr(sampler, "_chains", lambda *_: (np.random.default_rng(0).lognormal(size=(4, 1000, 2)), 0))
+    with pytest.raises(BayesError, match=cause):
+        solve(f"method: nuts; m ~ Flat(); s in (0, ∞); P(s) ∝ 1/s; {text}".replace("; ", "\n"))
+
+
+def test_a_curved_ridge_is_not_taken_for_separate_modes(sampler, monkeypatch):
+    monkeypatch.setattr(sampler, "_chains", lambda *_: (np.random.default_rng(0).lognormal(size=(4, 1000, 6)), 0))
+    groups = "a[j] ~ Normal(m, τ) for j in 1..4\ny[j] ~ Normal(a[j], 1) for j in 1..4"
+    with pytest.raises(BayesError, match="variance of τ does not exist"):
+        solve(f"method: nuts\ny = 3, 9, 1, 5\nm ~ Flat()\nτ in (0, ∞)\nP(τ) ∝ 1\n{groups}\nVar(τ | y)")
+
+
 def test_without_the_extra_the_error_has_the_install_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "numpyro", None)
     monkeypatch.delitem(sys.modules, "bayes_core.inference.nuts.sampler", raising=False)

@@ -17,7 +17,6 @@ from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError, abridged
 from bayes_core.inference.collapse.factors import LawForm
 from bayes_core.inference.draws.tails import TailProbes, tail_probes
 from bayes_core.inference.joint_density.algebra import floats
-from bayes_core.inference.joint_density.density import LogDensity
 from bayes_core.inference.joint_density.modes import LocalMode
 from bayes_core.inference.joint_density.validity import check_arguments
 from bayes_core.inference.posterior import ConditionedModel, Context, Declined
@@ -105,7 +104,7 @@ def _checked(conditioned: ConditionedModel) -> CheckedModel | Declined:
         raise NoAnswerError(
             "quadrature.no_mode", what=Message("quadrature.kind_of", kind=kind, names=abridged(model.names))
         )
-    if reason := _separate_modes(model, density, [each for each in modes if each.settled]):
+    if reason := _separate_modes(model, centred, [each for each in modes if each.settled]):
         return Declined(reason)
     return CheckedModel(model, centred, modes[0] if modes else None, tails)
 
@@ -157,19 +156,25 @@ def _require_identified(model: NonCentredModel, kind: Message) -> None:
         raise NoAnswerError("quadrature.unidentified", kind=kind, names=abridged(names))
 
 
-def _separate_modes(model: NonCentredModel, density: LogDensity, modes: list[LocalMode]) -> Message | None:
+def _has_valley(model: UnconstrainedModel, ends: Floats) -> bool:
+    between = model.density().log_prob(np.linspace(ends[0], ends[1], 41))
+    return not between.min() >= min(between[0], between[-1]) - _VALLEY
+
+
+def _separate_modes(model: NonCentredModel, centred: UnconstrainedModel, modes: list[LocalMode]) -> Message | None:
     for other in modes[1:]:
         main = modes[0]
         distance = float(np.linalg.norm(np.linalg.lstsq(main.frame, other.centre - main.centre)[0]))
         if math.exp(other.log_mass - main.log_mass) * distance**2 < _LEAST_EFFECT:
             continue
-        between: Floats = density.log_prob(np.linspace(main.centre, other.centre, 41))
-        if between.min() < min(main.log_prob, other.log_prob) - _VALLEY:
+        ends = np.array([main.centre, other.centre])
+        own_values = model.centred(model.values(ends))
+        # One ridge can be curved in the standard variables and straight in the groups' own.
+        if _has_valley(model, ends) and (centred is model or _has_valley(centred, centred.positions(own_values))):
             gaps = np.abs(other.centre - main.centre) / main.spread
             places = sorted(np.argsort(-gaps)[: min(_MOST_NAMED, (gaps > gaps.max() / 3).sum())])
             first, second = (
-                [f"{model.names[place]} = {values[place]:.3g}" for place in places]
-                for values in model.centred(model.values(np.array([main.centre, other.centre])))
+                [f"{model.names[place]} = {values[place]:.3g}" for place in places] for values in own_values
             )
             return Message("draws.separate_modes", first=first, second=second, name=model.names[places[0]])
     return None

@@ -159,8 +159,12 @@ class DrawsPosterior(Posterior):
             signs = np.append(self._far.of(divisor), self._quantities.of(divisor)) if low < 0 < high else np.zeros(1)
             if (signs < 0).any() and (signs > 0).any():
                 raise NoAnswerError("quadrature.possible_pole", what=what, divisor=spell(divisor))
-        if limit := self._checked.tails.divergence(order * algebra.log_size(plain, self._far.scope_for(plain))):
+        log_terms = order * algebra.log_size(plain, self._far.scope_for(plain))
+        if limit := self._checked.tails.divergence(log_terms):
             raise NoAnswerError("quadrature.infinite_mean", what=what, limit=limit)
+        # An average of terms without a variance falls short by many times the error that its batches show.
+        if limit := self._checked.tails.divergence(2 * log_terms):
+            raise NoAnswerError("draws.no_standard_error", what=what, limit=limit)
 
     def probability(self, event: Expr) -> Derivation[Outcome]:
         plain, future = self._quantities.plain(event), self._future(event)

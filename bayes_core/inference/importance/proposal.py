@@ -16,12 +16,17 @@ from bayes_core.structs import replace
 _MEAN_ROOT = 1.354
 _SKEWNESS_PER_UNIT = 1.7
 _MOST_SKEW = 0.6
+# Where one slice of the first axis ends and the next begins. A funnel narrows fastest at large scales.
+_EDGES = np.array([-3, -2, -1.4, -0.8, -0.3, 0.2, 0.6, 1, 1.4, 1.8, 2.2, 2.7, 3.3, 4])
+# For each axis of a covariance that is fitted.
+_EFFECTIVE_POINTS = 8
 
 
 class StudentProposal(Struct, frozen=True, eq=False):
     """A position is `centre` + `frame` · a standard point that is skewed: z + `skews` √(1 + z²), less its mean.
 
     The first `apart` axes are independent of the rest, so that one of them can be far out while the others are not.
+    With `slices`, the other axes have a mean and a Cholesky factor of their own in each slice of the first.
     """
 
     centre: Floats
@@ -29,6 +34,7 @@ class StudentProposal(Struct, frozen=True, eq=False):
     df: int
     apart: int
     skews: Floats | float = 0
+    slices: tuple[tuple[Floats, Floats], ...] = ()
 
     def weighed(self, density: LogDensity, levels: Floats) -> tuple[Floats, Floats]:
         """Points in the frame, and their log weights. Each row of levels gives a point and its mirror image."""
@@ -39,6 +45,11 @@ class StudentProposal(Struct, frozen=True, eq=False):
         roots = np.sqrt(1 + standard**2)
         points = standard + self.skews * (roots - _MEAN_ROOT)
         log_jacobian = np.log1p(self.skews * standard / roots).sum(axis=-1) + np.linalg.slogdet(self.frame)[1]
+        numbers = _EDGES.searchsorted(points[..., 0])
+        for number, (mean, root) in enumerate(self.slices):
+            inside = numbers == number
+            points[inside, 1:] = mean + points[inside, 1:] @ root.T
+            log_jacobian[inside] += np.log(root.diagonal()).sum()
         own = _log_student(standard[..., :apart, None], df).sum(axis=-1) + _log_student(standard[..., apart:], df)
         return points, density.log_prob(self.positions(points)) - own + log_jacobian
 
@@ -46,18 +57,39 @@ class StudentProposal(Struct, frozen=True, eq=False):
         return np.asarray(self.centre + points @ self.frame.T)
 
     def matched(self, points: Floats, log_weights: Floats) -> StudentProposal:
-        """With the weighted mean, covariance and skewness. Weights are flattened until enough points count."""
-        size, weights = points.shape[1], softmax(log_weights)
-        for power in 0.8 ** np.arange(1, 20):
-            if 1 / (weights @ weights) > 8 * size:
-                break
-            weights = softmax(log_weights * power)
-        mean = weights @ points
-        root = np.linalg.cholesky((points - mean).T * weights @ (points - mean) + 1e-6 * np.eye(size))
+        """With the weighted mean, covariance and skewness."""
+        weights = _flattened(log_weights, points.shape[1])
+        mean, root = _mean_and_root(points, weights)
         skewness = weights @ np.linalg.solve(root, (points - mean).T).T ** 3
         is_clear = np.abs(skewness) > 2 * math.sqrt(6 * weights @ weights)
         skews = np.clip(is_clear * skewness / _SKEWNESS_PER_UNIT, -_MOST_SKEW, _MOST_SKEW)
         return replace(self, centre=self.positions(mean), frame=self.frame @ root, skews=skews)
+
+    def matched_in_slices(self, points: Floats, log_weights: Floats) -> StudentProposal:
+        """It follows a funnel whose scale is the first axis. A slice with few points takes the nearest one's fit."""
+        size, numbers, fits = points.shape[1] - 1, _EDGES.searchsorted(points[:, 0]), {}
+        for number in range(len(_EDGES) + 1):
+            inside = (numbers == number) & np.isfinite(log_weights)
+            if inside.sum() >= 2 * _EFFECTIVE_POINTS * size:
+                fits[number] = _mean_and_root(points[inside, 1:], _flattened(log_weights[inside], size))
+        if not fits:
+            return self
+        nearest = (min(fits, key=lambda each: abs(each - number)) for number in range(len(_EDGES) + 1))
+        return replace(self, slices=tuple(fits[each] for each in nearest))
+
+
+def _flattened(log_weights: Floats, size: int) -> Floats:
+    """Weights, to a power that lets enough points count for a covariance of this size."""
+    for power in 0.8 ** np.arange(20):
+        weights = softmax(log_weights * power)
+        if 1 / (weights @ weights) > _EFFECTIVE_POINTS * size:
+            break
+    return np.asarray(weights)
+
+
+def _mean_and_root(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    mean = weights @ points
+    return mean, np.linalg.cholesky((points - mean).T * weights @ (points - mean) + 1e-6 * np.eye(len(mean)))
 
 
 def _log_student(points: Floats, df: int) -> Floats:
@@ -67,6 +99,6 @@ def _log_student(points: Floats, df: int) -> Floats:
 
 
 def aligned(frame: Floats, first: Floats) -> Floats:
-    """A frame with the same covariance that is triangular, so that the unknowns marked `first` have their own axes."""
+    """A frame with the same covariance that is triangular, with the unknowns' axes in falling order of `first`."""
     order = np.argsort(-first, kind="stable")
     return np.asarray(np.linalg.qr(frame[order].T).R.T[np.argsort(order)])

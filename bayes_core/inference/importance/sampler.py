@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
@@ -24,8 +25,10 @@ from bayes_core.structs import replace
 
 # An error from 16 batches is itself good to about a fifth.
 _BATCHES = 16
-_DEGREES_OF_FREEDOM = (8, 3)
+_LIGHT_DF, _HEAVY_DF = 8, 3
 _MOST_ROUNDS = 8
+_SLICED_ROUNDS = 3
+_MOST_SLICED_POINTS, _SLICED_POINTS_PER_UNKNOWN = 2**14, 256
 # With this share of effective draws, another round would gain little.
 _GOOD_SHARE = 0.85
 # Below this, the weights have a variance.
@@ -48,17 +51,42 @@ def sample(checked: CheckedModel, mode: LocalMode) -> ImportanceSample | Decline
     if density.cost * _FEWEST_POINTS > _LONG_WORK:
         log.info(Message("draws.importance_starting", count=len(mode.centre), rows=f"{checked.rows:,}"))
     # On its log scale, a bounded unknown is the likeliest to be skewed.
-    bounded = np.array([each.scale != "plain" for each in density.transforms], dtype=np.float64)
-    first = StudentProposal(mode.centre, aligned(mode.frame, bounded), _DEGREES_OF_FREEDOM[0], int(bounded.sum()))
-    proposal, rounds = _adapted(first, density, checked.seed)
+    apart = np.array([each.scale != "plain" for each in density.transforms], dtype=np.float64)
+    if scale := checked.model.group_scale:
+        apart[checked.model.places[scale]] = 2
+    first = StudentProposal(mode.centre, aligned(mode.frame, apart), _LIGHT_DF, int(np.count_nonzero(apart)))
+    fitted, rounds = _adapted(first, density, checked.seed)
     samples = []
-    # A light tail can miss the end of a hierarchy's funnel, with nothing in the weights to show it.
-    for df in _DEGREES_OF_FREEDOM[bool(checked.model.groups) :]:
-        if not isinstance(found := _drawn(checked, density, replace(proposal, df=df), rounds), Declined):
+    for proposal in _candidates(checked, density, fitted):
+        if not isinstance(found := _drawn(checked, density, proposal, rounds), Declined):
             samples.append(found)
             if found.step.pareto_k < _GOOD_PARETO_K:
                 break
     return min(samples, key=lambda each: each.step.pareto_k, default=found)
+
+
+def _candidates(checked: CheckedModel, density: LogDensity, light: StudentProposal) -> Iterator[StudentProposal]:
+    """In the order in which they are worth trying."""
+    heavy = replace(light, df=_HEAVY_DF)
+    if checked.model.groups:
+        # A light tail can miss the end of a hierarchy's funnel, with nothing in the weights to show it.
+        yield from _sliced(heavy, density, checked.seed)
+        yield heavy
+    else:
+        yield from (light, heavy)
+        yield from _sliced(heavy, density, checked.seed)
+
+
+def _sliced(proposal: StudentProposal, density: LogDensity, seed: int) -> list[StudentProposal]:
+    """Empty if no unknown can be a scale of others, or if the slices would take too long to fit."""
+    size = len(proposal.centre)
+    count = min(2 ** int(math.log2(_MOST_WORK / density.cost / 2 / _SLICED_ROUNDS)), _MOST_SLICED_POINTS)
+    if not proposal.apart or size == 1 or count < _SLICED_POINTS_PER_UNKNOWN * size:
+        return []
+    lattice = lattice_points(0, count, size + 1)
+    for number in range(_SLICED_ROUNDS):
+        proposal = proposal.matched_in_slices(*proposal.weighed(density, shifted(lattice, seed, _BATCHES, 1 + number)))
+    return [proposal] if proposal.slices else []
 
 
 def _adapted(proposal: StudentProposal, density: LogDensity, seed: int) -> tuple[StudentProposal, int]:
@@ -111,7 +139,9 @@ def _drawn(
         if (worst := max(map(pareto_k, sizes))) > HIGHEST_PARETO_K:
             return Declined(Message("draws.heavy_weights", k=f"{worst:.2f}"))
     is_transformed = any(each.scale != "plain" for each in model.transforms)
-    step = ImportanceRun(proposal.df, rounds, more, _BATCHES, round(draws.effective), k, is_transformed)
+    step = ImportanceRun(
+        proposal.df, rounds, more, _BATCHES, round(draws.effective), k, is_transformed, len(proposal.slices)
+    )
     draws = replace(draws, values=values, pareto_k=k)
     batch_means = draws.weights.reshape(_BATCHES, -1).sum(axis=1) * _BATCHES
     relative = draws.estimate(1.0, (batch_means - 1) / math.sqrt(_BATCHES * (_BATCHES - 1)))

@@ -8,7 +8,10 @@ FEWEST_WEIGHTED = 1_000
 
 
 class ImportanceRun(Step, frozen=True):
-    """`rounds` of moment matching gave a Student t with `df` degrees of freedom, from which `count` points came."""
+    """`rounds` of moment matching gave a Student t with `df` degrees of freedom, from which `count` points came.
+
+    If it has `slices`, it was then matched again in so many ranges of one unknown.
+    """
 
     df: int
     rounds: int
@@ -17,3 +20,4 @@ class ImportanceRun(Step, frozen=True):
     effective: int
     pareto_k: float
     is_transformed: bool
+    slices: int

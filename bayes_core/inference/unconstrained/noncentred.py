@@ -62,6 +62,13 @@ class NonCentredModel(UnconstrainedModel):
                 found[name] = StandardisedGroup(*standardised(law, Name(name)), level)
         return found
 
+    @property
+    def group_scale(self) -> str | None:
+        """An unknown in the scale of the first group."""
+        laws = (self.reduced.model.variables[name].law for name in self.groups)
+        spreads = (law.arguments[-1][1] for law in laws if isinstance(law, Distribution))
+        return next((name for spread in spreads for name in names_in(spread) if name in self.places), None)
+
     @cached_property
     def priors(self) -> list[VectorFactor]:
         return self.factors_of(name for name in self.names if name not in self.groups)

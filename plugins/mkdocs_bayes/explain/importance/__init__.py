@@ -16,6 +16,8 @@ def _run(step: ImportanceRun, context: Context) -> Working:
     proposal: list[Block] = [Paragraph(say("importance.proposal", q=Math(letters.proposal), df=step.df))]
     if step.rounds:
         proposal.append(Paragraph(say("importance.matched", rounds=step.rounds)))
+    if step.slices:
+        proposal.append(Paragraph(say("importance.sliced", slices=step.slices)))
     if step.is_transformed:
         proposal.append(Paragraph(say("importance.transformed")))
     ratio, weight = (f"{each}_{{{letters.index}}}" for each in (letters.ratio, letters.weight))
