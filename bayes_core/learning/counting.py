@@ -98,7 +98,7 @@ def by_counting(model: Model, cases: TrainingCases, names: Sequence[str], prior:
 
 def _counts(cases: TrainingCases, family: Mapping[str, int]) -> Cells:
     shape = tuple(family.values())
-    cells = np.zeros(len(cases), dtype=np.int32)
+    cells = np.zeros(len(cases), dtype=np.min_scalar_type(-math.prod(shape) - 1))
     for name, size in family.items():
         cells *= size
         cells += cases.states[name]

@@ -7,6 +7,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -47,6 +48,7 @@ class _Row(NamedTuple):
         return next((position for position, cell in enumerate(self.cells) if header_key(cell) == wanted), None)
 
 
+@lru_cache(256)
 def header_key(name: str) -> str:
     return " ".join(fold(unicodedata.normalize("NFC", name)).split()).casefold()
 

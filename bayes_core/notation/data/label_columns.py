@@ -22,6 +22,9 @@ _BLOCK = 2**18
 _MASKS = np.array([256**count - 1 for count in range(_WORD + 1)], dtype=np.uint64)
 _PLAIN_CELL = re.compile(r' *(?:"([^"\r]+)"|([^"\r]*[^"\s]) *)\r?')
 
+# Some columns, and the same eight bytes of each of their cells.
+_Keys = tuple[slice | NDArray[np.intp], NDArray[np.uint64]]
+
 
 class LabelColumn(Struct, frozen=True, eq=False):
     """`places` has where each label first stands."""
@@ -97,13 +100,16 @@ class _Coder:
             return False
         starts = np.append(0, ends[:-1] + 1).reshape(-1, width).T.copy()
         lengths = ends.reshape(-1, width).T - starts
-        if lengths.max() >= _LONGEST_CELL or b"\0" in lines:
+        longest = lengths.max(axis=1)
+        if longest.max() >= _LONGEST_CELL or b"\0" in lines:
             return False
         # The eight bytes from each position on.
         words = np.ndarray((len(text) - _WORD,), "<u8", padded, strides=(1,))
-        keys = [
-            words[starts + at] & _MASKS.take(lengths - at, mode="clip") for at in range(0, lengths.max() + 1, _WORD)
-        ]
+        keys: list[_Keys] = []
+        for at in range(0, longest.max() + 1, _WORD):
+            # In the other columns, the word before this one holds the end of every cell.
+            columns = np.flatnonzero(longest >= at) if at else slice(None)
+            keys.append((columns, words[at:][starts[columns]] & _MASKS.take(lengths[columns] - at, mode="clip")))
         while (codes := self._codes(keys)).min() < 0:
             for column in np.flatnonzero(codes.min(axis=1) < 0).tolist():
                 row, firsts = int(codes[column].argmin()), self.firsts[column]
@@ -115,12 +121,12 @@ class _Coder:
         self.blocks.append(codes)
         return True
 
-    def _codes(self, keys: Sequence[NDArray[np.uint64]]) -> NDArray[np.int8]:
+    def _codes(self, keys: Sequence[_Keys]) -> NDArray[np.int8]:
         """-1 for a cell that has not been seen in its column."""
-        codes = np.full(keys[0].shape, -1, dtype=np.int8)
+        codes = np.full(keys[0][1].shape, -1, dtype=np.int8)
         for code, known in enumerate(self._known[: max(map(len, self.firsts))]):
-            is_same = keys[0] == known[0]
-            for key, word in zip(keys[1:], known[1:], strict=False):
-                is_same &= key == word
+            is_same = keys[0][1] == known[0]
+            for (columns, key), word in zip(keys[1:], known[1:], strict=False):
+                is_same[columns] &= key == word[columns]
             codes += is_same * np.int8(code + 1)
         return codes
