@@ -32,6 +32,12 @@ _MOST_MARKED_PARTS = 12
 _MARKED_LEVELS = np.array([1e-6, 0.025, 0.25, 0.5, 0.75, 0.975, 1 - 1e-6])
 
 
+def require_few_numerical(parts: int) -> None:
+    """Of the parts that have no formula, in an average whose quantiles are sought."""
+    if parts > limits.BLENDED_GRIDS:
+        raise LimitError("distributions.many_numeric_parts", count=f"{parts:,}", limit=limits.BLENDED_GRIDS)
+
+
 def settled_average(weights: Sequence[Real], values: Iterable[Real], cut: Sequence[int]) -> Real:
     """Refuses an endless average whose terms at the `cut` still count."""
     terms = list(map(reals.product, weights, values))
@@ -120,11 +126,14 @@ class MixtureDistribution(Density):
         """What a method gives for each part, along a new last axis."""
         if self._stacked is not None:
             return getattr(self._stacked, method)(np.asarray(x)[..., None])
-        return np.stack(np.broadcast_arrays(*(getattr(part, method)(x) for part in self.parts)), axis=-1)
+        # A sum over a few parts is far quicker where each part's values lie together in memory.
+        return np.moveaxis(np.stack(np.broadcast_arrays(*(getattr(part, method)(x) for part in self.parts))), 0, -1)
 
     def _log_average(self, method: str, x: Floats) -> Floats:
-        with np.errstate(invalid="ignore"):
-            return np.logaddexp.reduce(self._of_parts(method, x) + self._log_weights, axis=-1)
+        with np.errstate(all="ignore"):
+            terms = self._of_parts(method, x) + self._log_weights
+            top = np.nan_to_num(terms.max(axis=-1), posinf=0, neginf=0)
+            return np.log(np.exp(terms - top[..., None]).sum(axis=-1)) + top
 
     def log_density(self, x: Scalar | Floats) -> Floats:
         return self._log_average("log_density", floats(x))
@@ -183,9 +192,7 @@ class MixtureDistribution(Density):
         return Fraction(found) if self.discrete else found
 
     def _sought(self, level: float, *, upper: bool, roughly: bool = True) -> float:
-        if self._numerical_parts > limits.BLENDED_GRIDS:
-            count, limit = f"{self._numerical_parts:,}", limits.BLENDED_GRIDS
-            raise LimitError("distributions.many_numeric_parts", count=count, limit=limit)
+        require_few_numerical(self._numerical_parts)
         first, last = map(float, self.support)
         if not 0 < level < 1:
             return last if (level > 0) != upper else first

@@ -167,6 +167,10 @@ class FactorizedPosterior(Posterior):
             self._marginals[quantity] = self._answered(quantity, lambda posterior: posterior.marginal(quantity))
         return self._marginals[quantity]
 
+    def require_quantiles(self, quantity: Expr) -> None:
+        if part := self.part_with(quantity):
+            part.posterior.require_quantiles(quantity)
+
     def named(self, name: str) -> Derivation[NamedDistribution]:
         return self._answered(Name(name), lambda posterior: posterior.named(name))
 

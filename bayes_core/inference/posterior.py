@@ -128,6 +128,10 @@ class Posterior(ABC):
     def marginal(self, quantity: Expr) -> Derivation[Univariate] | None:
         """For a future variable this is its predictive distribution."""
 
+    def require_quantiles(self, quantity: Expr) -> None:
+        """Refuses, without finding the whole marginal, where its quantiles would be past a limit."""
+        return
+
     def named(self, name: str) -> Derivation[NamedDistribution] | None:
         """Asked only where `marginal` has no answer: a Dirichlet as a whole, or parameters that hold symbols."""
         return None

@@ -43,6 +43,8 @@ def summary_steps(engine: Engine, ask: Ask, query: q.Summary, whole: Posterior |
             "queries.statistic_needs_numbers", statistic=query.statistic, quantity=spell(query.quantity)
         )
     else:
+        if query.statistic != "mode":
+            posterior.require_quantiles(quantity)
         found = posterior.marginal(quantity)
         steps = (*found.steps, *read_off(query, _by_name(engine.model, query, found.value)))
     result = conclusion_of(steps)

@@ -228,6 +228,15 @@ class SequentialUpdate(Step, frozen=True, eq=False):
     stages: tuple[tuple[int, Univariate | None], ...]
 
 
+def _lacks_quantiles(posterior: FactorizedPosterior, quantity: Expr) -> bool:
+    """Then it cannot be plotted."""
+    try:
+        posterior.require_quantiles(quantity)
+    except BayesError:
+        return True
+    return False
+
+
 def views_of(posterior: FactorizedPosterior, view: MarginalView, *, has_density: bool = False) -> tuple[Step, ...]:
     """The quantity's own, and those of the group or the pair that it belongs to.
 
@@ -235,6 +244,8 @@ def views_of(posterior: FactorizedPosterior, view: MarginalView, *, has_density:
     answer `has_density` already.
     """
     model, part = posterior.model, posterior.part_with(view.quantity)
+    if not has_density and not isinstance(view.quantity, Name) and _lacks_quantiles(posterior, view.quantity):
+        return ()
     if (
         part is None
         or part.method.takes == "discrete"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Literal
@@ -11,7 +12,7 @@ import numpy as np
 from bayes_core import limits
 from bayes_core.answers.answer import Step
 from bayes_core.distributions import density_of
-from bayes_core.distributions.mixtures import MixtureDistribution, settled_average
+from bayes_core.distributions.mixtures import MixtureDistribution, require_few_numerical, settled_average
 from bayes_core.distributions.regions import region_of, shares
 from bayes_core.distributions.univariate import Univariate
 from bayes_core.errors import LimitError, NoAnswerError
@@ -27,8 +28,10 @@ from bayes_core.model.model import Cases, Distribution, Mixture, Variable
 from bayes_core.model.scope import variables_in
 from bayes_core.model.spelling import spell
 from bayes_core.numerics import reals
-from bayes_core.numerics.rounding import Real
+from bayes_core.numerics.rounding import Real, to_log
 from bayes_core.structs import replace
+
+_NEGLIGIBLE = 1e-15
 
 
 class EnumerationPosterior(Posterior):
@@ -69,7 +72,7 @@ class EnumerationPosterior(Posterior):
         if not self._beyond(event):
             return rows_added(self.table.posterior, event)
         if self.table.continuous:
-            return self._by_cases("P", event, [posterior.probability(own) for _, posterior, own in self._cases(event)])
+            return self._probability_by_cases(event)
         model = self.conditioned.model
         region = region_of(event, model.variables, model.constants)
         if region and self._unlisted(region.quantity):
@@ -80,6 +83,30 @@ class EnumerationPosterior(Posterior):
             value = rows.probability(event)
             return Derivation(value, (Averaged("P", event, self.table.prior.names, value=value),))
         return self._averaged("P", event, [_within(rows, self.table.posterior, row, event) for row in self._live()])
+
+    def _probability_by_cases(self, event: Expr) -> Derivation[Outcome] | None:
+        """A long table in floats is summed from its heaviest row down, until the rest could change no digit."""
+        rows, cases = self.table.posterior, self._cases(event)
+        if len(self._live()) <= MOST_TERMS_KEPT or rows.exact is not None or rows.edge().any():
+            return self._by_cases("P", event, [posterior.probability(own) for _, posterior, own in cases])
+        total: Real = Fraction(0)
+        for weight, posterior, own in sorted(cases, key=lambda case: -to_log(case[0])):
+            if to_log(weight) + math.log(len(rows) / _NEGLIGIBLE) < to_log(total):
+                break
+            if (found := posterior.probability(own)) is None or not isinstance(found.value, Real):
+                return None
+            total = reals.total((total, reals.product(weight, found.value)))
+        return Derivation(total, (Averaged("P", event, self.table.prior.names, value=total),))
+
+    def require_quantiles(self, quantity: Expr) -> None:
+        if len(self.table.cases) <= limits.BLENDED_GRIDS or not self._beyond(quantity):
+            return
+        for count, (_, posterior, own) in enumerate(self._cases(quantity), 1):
+            found = variables_in(self.conditioned.model, own) and posterior.marginal(own)
+            if not found or found.value.has_formula:
+                return
+            if count > limits.BLENDED_GRIDS:
+                require_few_numerical(len(self._live()))
 
     def _with_region(self, event: Expr) -> Derivation[Outcome] | None:
         """`A and T > 1`: a condition on the rows, and a range of one continuous variable that depends on them."""

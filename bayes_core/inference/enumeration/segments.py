@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
@@ -26,11 +27,11 @@ def _taken(series: Series, rows: NDArray[np.intp]) -> Series:
     return Series(series.floats[rows], exact, labels, series.source)
 
 
-def _conditions(model: Model, variable: Variable) -> list[Expr]:
-    """Comparisons whose truth is known in each row, and differs among rows."""
-    index = variable.plates[0].index
+def segment_conditions(model: Model, variable: Variable, given: Collection[str] = ()) -> list[Expr]:
+    """Comparisons whose truth differs among rows, and is known in each once the `given` variables are."""
+    index, known = variable.plates[0].index, {*model.constants, *given}
     nodes = (node for node in walk(*expressions_of(variable.law)) if isinstance(node, Compare))
-    return list(dict.fromkeys(x for x in nodes if set(names_in(x)) - model.constants.keys() == {index}))
+    return list(dict.fromkeys(x for x in nodes if set(names_in(x)) - known == {index}))
 
 
 def segmented(model: Model, data: Values) -> tuple[Model, Values]:
@@ -39,7 +40,7 @@ def segmented(model: Model, data: Values) -> tuple[Model, Values]:
     for name, values in data.items():
         variable = model.variables[name]
         is_leaf = name not in parents and len(variable.plates) == 1 and isinstance(variable.law, Distribution)
-        if is_leaf and isinstance(values, Series) and (conditions := _conditions(model, variable)):
+        if is_leaf and isinstance(values, Series) and (conditions := segment_conditions(model, variable)):
             model, segments = _split(model, variable, values, conditions)
             data = {each: value for each, value in data.items() if each != name} | segments
     return model, data

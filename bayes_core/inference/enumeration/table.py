@@ -16,6 +16,7 @@ from bayes_core.distributions.regions import region_of, whole_ends
 from bayes_core.distributions.univariate import Floats
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.inference.conditioning import conditioned_on, values_of, with_constant
+from bayes_core.inference.enumeration.change_points import segmented_posteriors
 from bayes_core.inference.enumeration.segments import segmented
 from bayes_core.inference.log_density import ConditionalDensity, require_in_range
 from bayes_core.inference.posterior import ConditionedModel, ImproperPriorError, Posterior
@@ -261,11 +262,25 @@ class _Builder:
             raise LimitError(Message("enumeration.many_cases", names=rows.names, continuous=self.continuous, **slots))
         if count:
             # One row shows what each will cost, so that too many are refused at once.
-            typical, _ = self._case(rows.values_at(int(np.flatnonzero(logs > -np.inf)[count // 2])))
+            typical, evidence = self._case(rows.values_at(int(np.flatnonzero(logs > -np.inf)[count // 2])))
             if typical and typical.grids * count > limits.GRIDS:
                 raise LimitError("quadrature.too_many_grids", names=self.continuous)
+            is_exact = isinstance(evidence, Fraction) and evidence.denominator.bit_length() * count <= _MOST_EXACT_BITS
+            if typical and not is_exact and (found := self._all_at_once(rows, logs)):
+                return found
         nothing = (None, Fraction(0))
         return [self._case(rows.values_at(row)) if logs[row] > -np.inf else nothing for row in range(len(rows))]
+
+    def _all_at_once(self, rows: Rows, logs: Floats) -> list[tuple[Posterior | None, Real]] | None:
+        def solved(row: int) -> Posterior:
+            posterior, _ = self._case(rows.values_at(row))
+            assert posterior is not None
+            return posterior
+
+        if (found := segmented_posteriors(self.conditioned, self.continuous, rows, solved)) is None:
+            return None
+        pairs = zip(found, logs > -np.inf, strict=True)
+        return [(each, each.total) if is_allowed else (None, Fraction(0)) for each, is_allowed in pairs]
 
     def _case(self, values: dict[str, Expr]) -> tuple[Posterior | None, Real]:
         key = tuple(values.values())
