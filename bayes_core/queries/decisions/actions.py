@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from fractions import Fraction
 
 from bayes_core.errors import NoAnswerError
 from bayes_core.inference.conditioning import settled, with_constant
 from bayes_core.model import questions as q
-from bayes_core.model.expressions import Binary, Expr, Is, Logic, Name, Number, State, names_in, number, substitute
+from bayes_core.model.expressions import (
+    Binary,
+    Expr,
+    Is,
+    Logic,
+    Name,
+    Number,
+    State,
+    conjuncts,
+    names_in,
+    number,
+    substitute,
+)
 from bayes_core.model.graph import Graph
 from bayes_core.model.model import Integers, Model, States
 from bayes_core.model.scope import variables_in
@@ -26,13 +38,33 @@ def as_expression(action: Action) -> Expr:
 
 
 def at_action(node: Expr, name: str, action: Action) -> Expr:
-    """The expression with the action put in, and without the terms that only other actions have."""
-    if _is_for_other_actions(node, name, action):
-        return ZERO
+    return at_each(node, name, {action}).get(action, ZERO)
+
+
+def at_each(node: Expr, name: str, actions: Set[Action]) -> dict[Action, Expr]:
+    """The expression with each action put in, and without the terms that only other actions have.
+
+    An action that it leaves nothing of may be missing, so that a table of utilities is gone through only once.
+    """
     if isinstance(node, Name | Is) and names_in(node) == (name,):
-        value = as_expression(action)
-        return settled(node, name, value) if isinstance(value, State) else substitute(node, {name: value})
-    changed = node.with_children(tuple(at_action(child, name, action) for child in node.children()))
+        return {
+            each: settled(node, name, each)
+            if isinstance(each, State)
+            else substitute(node, {name: as_expression(each)})
+            for each in actions
+        }
+    if (row := _row_of(node, name)) and isinstance(next(iter(actions), None), State):
+        actions = {each for each in row if each in actions}
+    children = [at_each(child, name, actions) for child in node.children()] if actions else []
+    if isinstance(node, Binary) and node.operator == "+" and not node.written:
+        actions = {each for child in children for each in child}
+    return {
+        each: _tidied(node.with_children(tuple(child.get(each, ZERO) for child in children)), node, name, each)
+        for each in actions
+    }
+
+
+def _tidied(changed: Expr, node: Expr, name: str, action: Action) -> Expr:
     match changed:
         case Binary() if isinstance(node, Binary) and node.written:
             return replace(changed, written=at_action(node.written, name, action))
@@ -47,14 +79,14 @@ def at_action(node: Expr, name: str, action: Action) -> Expr:
     return changed
 
 
-def _is_for_other_actions(node: Expr, name: str, action: Action) -> bool:
-    """Whether this is a cell of a table of utilities in another action's row, as nearly all of its cells are."""
+def _row_of(node: Expr, name: str) -> Sequence[State]:
+    """The states of this variable that a cell of a table is for."""
     match node:
-        case Binary("*", Number(), Logic("and", tests)) if isinstance(action, State):
-            for test in tests:
+        case Binary("*", Number(), Logic("and") | Is() as condition):
+            for test in conjuncts(condition):
                 if isinstance(test, Is) and isinstance(test.variable, Name) and test.variable.name == name:
-                    return action not in test.states
-    return False
+                    return test.states
+    return ()
 
 
 class DecisionProblem:

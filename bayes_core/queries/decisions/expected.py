@@ -15,17 +15,17 @@ from bayes_core.errors import LimitError, NoAnswerError
 from bayes_core.inference.engine import Engine
 from bayes_core.model import questions as q
 from bayes_core.model.evaluation import Scalar, evaluate_scalar
-from bayes_core.model.expressions import Expr, Name, Number, State, Vector, names_in, substitute
+from bayes_core.model.expressions import Expr, Is, Name, Number, State, Vector, names_in, substitute, walk
 from bayes_core.model.laws import families_of
 from bayes_core.model.model import Integers, Interval, States, Variable
 from bayes_core.model.scope import random_names, symbols_in, variables_in
-from bayes_core.model.symbolic import times
+from bayes_core.model.symbolic import ZERO, times
 from bayes_core.model.unroll import needs_unrolling
 from bayes_core.notation.resolving.functions import total
 from bayes_core.numerics import reals
 from bayes_core.numerics.estimates import MonteCarloEstimate
 from bayes_core.numerics.rounding import Real
-from bayes_core.queries.decisions.actions import DecisionProblem, at_action, label_of
+from bayes_core.queries.decisions.actions import DecisionProblem, at_action, at_each, label_of
 from bayes_core.queries.decisions.integration import UNCERTAIN, UtilityIntegral
 from bayes_core.queries.decisions.search import LEVEL, plotted_range, searched, smooth_maximum
 from bayes_core.queries.decisions.steps import Action, ChanceQuestion, ExpectedUtilities, WeightedOutcomes
@@ -218,20 +218,31 @@ class ExpectedUtilityFinder:
             return None
         if any(name in model.symbols for name in names_in(utility)):
             return None
-        sums, workings, table = [], [], None
+        sums, workings, table, by_action = [], [], None, None
         for at, action in enumerate(actions):
             if table is None or is_affected:
                 table = self.outcomes(names, query.given, action if is_affected else None)
                 if table is None or len(actions) * len(table.outcomes) > _MOST_SUMMED:
                     return None
                 workings += [(at, table.working)] if table.working else []
-            own = at_action(utility, problem.name, action)
+            by_action = at_each(utility, problem.name, set(actions)) if by_action is None else by_action
             possible = [row for row, probability in enumerate(table.probabilities) if probability]
             outcomes = [table.outcomes[row] for row in possible]
-            utilities = [self._utility_at(own, names, outcome) for outcome in outcomes]
+            utilities = self._utilities(by_action.get(action, ZERO), names, outcomes)
             sums.append(WeightedOutcomes(outcomes, [table.probabilities[row] for row in possible], utilities))
         values = [reals.weighted_total(each.probabilities, each.utilities) for each in sums]
         return ExpectedUtilities(query, actions, values, tuple(workings), names, sums)
+
+    def _utilities(self, utility: Expr, names: Sequence[str], outcomes: Sequence[tuple[Expr, ...]]) -> list[Scalar]:
+        """A long table is first cut down to each outcome's own cells."""
+        tested = {node.variable for node in walk(utility) if isinstance(node, Is)} if outcomes[FEW_ACTIONS:] else ()
+        places = [at for at, name in enumerate(names) if Name(name) in tested and isinstance(outcomes[0][at], State)]
+        parts: dict[tuple[object, ...], Expr] = {(): utility}
+        for at in places:
+            states = {state for outcome in outcomes if isinstance(state := outcome[at], State)}
+            pieces = {key: at_each(part, names[at], states) for key, part in parts.items()}
+            parts = {(*key, state): part for key, own in pieces.items() for state, part in own.items()}
+        return [self._utility_at(parts.get(tuple(each[at] for at in places), ZERO), names, each) for each in outcomes]
 
     def _utility_at(self, utility: Expr, names: Sequence[str], outcome: Sequence[Expr]) -> Scalar:
         values = (each if isinstance(each, State) else evaluate_scalar(each, {}) for each in outcome)
