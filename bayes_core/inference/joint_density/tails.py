@@ -26,8 +26,8 @@ _NO_FALL = 1e-7
 _ROUNDING = 1e-12
 _NEGLIGIBLE = 16.0
 _BISECTIONS = 60
-_ZOOMS = 14
-_ACROSS = np.linspace(-1, 1, 13)
+# A box narrows by a factor at each zoom, five million times in all. Along one line, a few fine grids are quicker.
+_LINE_ZOOMS, _BOX_ZOOMS = (13, 6), (3, 14)
 
 
 class Divergence(NamedTuple):
@@ -44,18 +44,19 @@ class Divergence(NamedTuple):
 def highest(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> tuple[Floats, Floats]:
     """The best point in each box, and its value, from grids that close in on it. Each box has as many flat sides."""
     free = high > low
-    steps = np.array(list(product(_ACROSS, repeat=int(free[0].sum()))))
+    factor, zooms = _LINE_ZOOMS if (sides_free := int(free[0].sum())) == 1 else _BOX_ZOOMS
+    steps = np.array(list(product(np.linspace(-1, 1, 4 * factor + 1), repeat=sides_free)))
     offsets = np.zeros((len(low), len(steps), low.shape[1]))
     for box, sides in zip(offsets, free, strict=True):
         box[:, sides] = steps
     rows, half = np.arange(len(low)), (high - low) / 2
     # Off centre, so as not to hit exactly a set such as x = y, where the density may have a pole without mass.
     best = low + half * 1.0137
-    for _ in range(_ZOOMS if free.any() else 1):
+    for _ in range(zooms if free.any() else 1):
         points = np.clip(best[:, None] + offsets * half[:, None], low[:, None], high[:, None])
         values = function(points)
         best, top = points[rows, values.argmax(axis=1)], values.max(axis=1)
-        half = half / 3
+        half = half / factor
     return best, top
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bayes_core import limits
 from bayes_core.distributions import density_of
 from bayes_core.errors import ImpossibleEvidenceError, ModelError, NoAnswerError, at
 from bayes_core.inference.collapse.labels import LabelledModel
@@ -20,7 +21,8 @@ from bayes_core.inference.joint_density.terms import batches
 from bayes_core.inference.joint_density.validity import allowed_values, check_arguments, undefined
 from bayes_core.inference.linear_gaussian.least_squares import LeastSquares
 from bayes_core.inference.posterior import Declined
-from bayes_core.inference.quadrature.integrator import Integrator, excess_work, imprecise, least_work
+from bayes_core.inference.quadrature.grid import WorkLimitError
+from bayes_core.inference.quadrature.integrator import Integrator, excess_work, imprecise, kinked_work, least_work
 from bayes_core.messages import Message
 from bayes_core.model.expressions import Expr, names_in
 from bayes_core.model.laws import expressions_of, family_is
@@ -68,12 +70,16 @@ def posterior_integrator(
         likelihoods += removed.laws()
     if reason := excess_work(density):
         return Declined(reason)
-    if not may_be_slow and least_work(density) > _SLOW_WORK:
+    if not may_be_slow and (least_work(density) > _SLOW_WORK or kinked_work(density) > limits.QUADRATURE_WORK):
         return Message("draws.slow_grid", count=len(density.names), rows=f"{density.cost:,}")
     values = allowed_values(replace(prior, guesses=density.guesses))
     members = {name: np.full(1, 0.5) for name in reduced.groups}
     check_arguments(likelihoods, replace(reduced, scope={**reduced.scope, **members}), values)
-    return _checked_integrator(tightened(density), digits, has_data=bool(likelihoods))
+    try:
+        return _checked_integrator(tightened(density), digits, has_data=bool(likelihoods))
+    except WorkLimitError as error:
+        # Sampling may still answer.
+        return Declined(error.message)
 
 
 def _checked_integrator(density: LogDensity, digits: int, *, has_data: bool) -> Integrator:

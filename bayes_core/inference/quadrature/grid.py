@@ -23,7 +23,7 @@ from bayes_core.model.expressions import names_in
 
 _LINES_AT_ONCE = 2_000
 _POINTS_AT_ONCE = 16_384
-_MOST_KINKS = 200
+MOST_KINKS = 200
 _LADDER = 10.0 ** np.arange(3, -14, -1)
 # What the bookkeeping of one point costs, in rows of data.
 _OVERHEAD = 12
@@ -42,6 +42,10 @@ class WorkLimit:
     """The work that is left, which the grids of one answer share."""
 
     left: int = limits.QUADRATURE_WORK
+
+
+class WorkLimitError(LimitError):
+    """A grid has spent its WorkLimit."""
 
 
 class _Outer(NamedTuple):
@@ -179,7 +183,7 @@ class NestedGrid:
     def _spend(self, work: int) -> None:
         self._work_limit.left -= work
         if self._work_limit.left < 0:
-            raise LimitError("quadrature.work_limit", names=self._density.names)
+            raise WorkLimitError("quadrature.work_limit", names=self._density.names)
 
     def _expected(self, level: int, outer: _Outer) -> Floats:
         """Where each mode's normal curve puts the centre of each line."""
@@ -279,7 +283,7 @@ class NestedGrid:
                 elif not edge.is_boundary:
                     distances = np.abs(positions - centre[:, None]) / scale[:, None]
                     positions = np.where(distances < 3 * CORE, positions, np.nan)
-                    positions = np.take_along_axis(positions, np.argsort(distances, axis=1)[:, :_MOST_KINKS], axis=1)
+                    positions = np.take_along_axis(positions, np.argsort(distances, axis=1)[:, :MOST_KINKS], axis=1)
                 found.append(positions)
         return found
 

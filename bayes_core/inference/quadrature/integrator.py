@@ -16,7 +16,7 @@ from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.density import Breakpoint, LogDensity, LogTerm, zero_if_undefined
 from bayes_core.inference.joint_density.modes import LocalMode, distant_mass, rounding_noise
 from bayes_core.inference.quadrature.adaptive import Sums
-from bayes_core.inference.quadrature.grid import NestedGrid, Weights, WorkLimit, usual_order
+from bayes_core.inference.quadrature.grid import MOST_KINKS, NestedGrid, Weights, WorkLimit, usual_order
 from bayes_core.messages import Message
 from bayes_core.model.expressions import Expr, names_in
 from bayes_core.structs import replace
@@ -49,6 +49,13 @@ def imprecise(what: Message, digits: int) -> NoAnswerError:
 
 def least_work(density: LogDensity) -> int:
     return _LEAST_POINTS[len(density.transforms) - 1] * density.cost
+
+
+def kinked_work(density: LogDensity) -> int:
+    """Each kink ends a panel. One in several unknowns, as in a median regression, also makes the outer lines rough."""
+    shared = (edge for edge in density.breakpoints if len(set(names_in(edge.gap)) & set(density.names)) > 1)
+    kinks = sum(max(map(np.size, edge.columns.values()), default=1) for edge in shared if not edge.is_boundary)
+    return least_work(density) * min(kinks, MOST_KINKS)
 
 
 def excess_work(density: LogDensity) -> Message | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -53,6 +53,7 @@ def quantile_from_tail(
     def value(position: float) -> float:
         return float(transform.value(np.array(position)))
 
+    @cache
     def shortfall(position: float) -> float:
         return (1 if side else -1) * max(log_tail(side, value(position)) - log_share, -1e3)
 
