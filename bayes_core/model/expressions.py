@@ -60,6 +60,10 @@ class State(Expr, frozen=True):
     label: str
     number: Fraction | None = None
 
+    def __hash__(self) -> int:
+        # A Fraction's hash is slow, and each row of a table is found by its states.
+        return hash(self.label)
+
 
 class Index(Expr, frozen=True):
     """`y[i]`. With whole numbers for indices it is a Name instead."""

@@ -31,7 +31,7 @@ from bayes_core.notation.hints import with_hints
 from bayes_core.notation.models.facts import is_fact, read_model, with_signs
 from bayes_core.notation.parsing.controls import VariedName, read_controls
 from bayes_core.notation.parsing.learn_line import LearnLine
-from bayes_core.notation.parsing.lines import OptionLine, split_block
+from bayes_core.notation.parsing.lines import Line, OptionLine, split_block
 from bayes_core.notation.parsing.parser import parse_list
 from bayes_core.notation.parsing.settings import Settings, read_settings
 from bayes_core.notation.parsing.statements import read_statements
@@ -142,6 +142,8 @@ def _read_layers(
     text: str, origin: Origin, named: Mapping[str, Problem], defaults: Options, chain: tuple[Path, ...]
 ) -> tuple[list[Statement], Settings]:
     lines, option_lines = split_block(text, origin.file, origin.first_line)
+    if len(lines) > limits.STATEMENTS:
+        raise _too_many_statements(lines[limits.STATEMENTS])
     respell(lines, option_lines)
     errors: list[BayesError] = []
     own: list[Statement] = []
@@ -153,7 +155,7 @@ def _read_layers(
             if questions > limits.QUESTIONS and not chain:
                 raise LimitError("notation.many_questions", limit=limits.QUESTIONS)
             if len(own) > limits.STATEMENTS:
-                raise LimitError("notation.many_statements", limit=f"{limits.STATEMENTS:,}")
+                raise _too_many_statements(line)
     raise_all(errors)
     settings = read_settings(option_lines, defaults, origin)
     own += settings.statements
@@ -163,6 +165,10 @@ def _read_layers(
         used = _used(use, origin, named, chain)
     layer = max((statement.layer for statement in used), default=0) + 1
     return used + [replace(statement, layer=layer) for statement in own], settings
+
+
+def _too_many_statements(line: Line) -> LimitError:
+    return LimitError("notation.many_statements", limit=f"{limits.STATEMENTS:,}", place=line.place)
 
 
 def _used(use: OptionLine, origin: Origin, named: Mapping[str, Problem], chain: tuple[Path, ...]) -> list[Statement]:

@@ -95,6 +95,10 @@ def _states_line(name: str, column: LabelColumn, line: LearnLine) -> DomainLine:
         for label, place in zip(column.labels, column.places, strict=True)
         if label not in MISSING
     }
+    if len(places) > limits.INFERRED_STATES:
+        raise LimitError(
+            "learning.many_states", name=name, count=f"{len(places):,}", limit=limits.INFERRED_STATES, place=line.place
+        )
     labels = sorted(
         places, key=lambda each: (0, each.value, "") if isinstance(each, Number) else (1, 0, spell(each).casefold())
     )
@@ -108,10 +112,6 @@ def _states_line(name: str, column: LabelColumn, line: LearnLine) -> DomainLine:
         first, second = labels[alike - 1 : alike + 1]
         raise ModelError(
             "learning.two_spellings", name=name, first=spell(first), second=spell(second), place=places[second]
-        )
-    elif len(labels) > limits.INFERRED_STATES:
-        raise LimitError(
-            "learning.many_states", name=name, count=f"{len(labels):,}", limit=limits.INFERRED_STATES, place=line.place
         )
     return DomainLine(place=line.place, layer=line.layer, target=Name(name), domain=Syntax("{}", tuple(labels)))
 

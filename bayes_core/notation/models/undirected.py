@@ -131,12 +131,13 @@ def read_markov(
     if not edges and product is None:
         return None
     pairs: dict[frozenset[str], tuple[str, str]] = {}
+    has_arrows = any(type(each) is ArrowLine for each in statements)
     for edge in edges:
         pair = (names_in(edge.source)[0], target_name(edge))
         with at(edge.place):
             if not names.arrows_alone:
                 raise ModelError("undirected.with_tables")
-            if any(type(each) is ArrowLine for each in statements):
+            if has_arrows:
                 raise ModelError("undirected.mixed")
             if pair[0] == pair[1] or not names.plates.keys().isdisjoint(pair):
                 raise ModelError("undirected.ends")
