@@ -5,7 +5,7 @@ from importlib import import_module
 
 from benchmarks.measure import compile_sources
 
-PARTS = ("site", "features", "engine", "linear", "chains", "sampling", "calibration")
+PARTS = ("site", "features", "limits", "engine", "linear", "chains", "sampling", "calibration")
 
 
 def main(arguments: list[str]) -> int:
