@@ -10,13 +10,14 @@ from bayes_core.distributions.constraints import (
 )
 from bayes_core.distributions.family import (
     FAMILIES,
+    ParametricFamily,
     build,
 )
 from bayes_core.distributions.mixtures import MixtureDistribution
 from bayes_core.distributions.special import Floats
 from bayes_core.distributions.vectors import Dirichlet, Multinomial
 from bayes_core.errors import ModelError
-from bayes_core.model.evaluation import Scope, evaluate
+from bayes_core.model.evaluation import Scope, as_decimal, evaluate
 from bayes_core.model.expressions import Expr, Name, Vector, names_in
 from bayes_core.model.model import Cases, Distribution, Mixture
 from bayes_core.model.series import Series
@@ -32,9 +33,15 @@ def vector_of(expression: Expr, scope: Scope) -> tuple[Parameter, ...]:
     raise ModelError("distributions.not_a_list", text=spell(expression))
 
 
+def _argument(family: type[ParametricFamily], name: str, expression: Expr, scope: Scope) -> Parameter:
+    if family.keywords()[name].is_list:
+        return vector_of(expression, scope)
+    return (as_decimal if name in family.end_arguments else evaluate)(expression, scope)
+
+
 def built_from(law: Distribution, scope: Scope) -> Density | Dirichlet | Multinomial:
-    keywords = FAMILIES[law.family].keywords()
-    arguments = {name: (vector_of if keywords[name].is_list else evaluate)(each, scope) for name, each in law.arguments}
+    family = FAMILIES[law.family]
+    arguments = {name: _argument(family, name, each, scope) for name, each in law.arguments}
     built: Density | Dirichlet | Multinomial = build(law.family, arguments)
     return built
 
@@ -59,7 +66,7 @@ def check_data(name: str, law: Distribution, known: Scope, values: Fraction | Fl
     """Refuses data that the law cannot produce, whatever values its unknown parameters have."""
     family = FAMILIES[law.family]
     fixed = {
-        parameter: evaluate(value, known)
+        parameter: _argument(family, parameter, value, known)
         for parameter, value in law.arguments
         if not family.keywords()[parameter].is_list and all(each in known for each in names_in(value))
     }

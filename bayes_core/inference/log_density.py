@@ -141,6 +141,15 @@ def log_density(law: Distribution | Mixture, value: Any, scope: Scope, domain: D
 
 def _log_family(law: Distribution, value: Floats, scope: Scope) -> Any:
     """A probability or a rate that is a formula enters through its logarithm, since the float may be 0 or 1."""
+    if law.family == "Gamma" and isinstance(typed := law.arguments[0][1], Binary | Call):
+        shape = np.asarray(evaluate(typed, scope), dtype=np.float64)
+        if (is_tiny := (shape >= 0) & (shape < SMALLEST)).any() and (
+            power := np.asarray(log_of(typed, scope))
+        ).min() > -np.inf:
+            # Near a shape of 0, the density is proportional to it.
+            fixed = replace(law, arguments=(("shape", Name(_FIXED)), law.arguments[1]))
+            logs = built_from(fixed, {**scope, _FIXED: np.where(is_tiny, SMALLEST, shape)}).log_density(value)
+            return logs + np.where(is_tiny, power - math.log(SMALLEST), 0)
     name, formula = law.arguments[-1] if law.arguments else ("", None)
     if not isinstance(formula, Binary | Call | Vector):
         return built_from(law, scope).log_density(value)

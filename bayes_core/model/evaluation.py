@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,8 @@ Value = Fraction | float | NDArray[np.float64]
 # A Series is read through indices that count from 1. An array of indices gives an array.
 Scope = Mapping[str, Value | State | Series]
 
-
-class DiscreteScope(dict[str, Value | State | Series]):
-    """Its arrays hold typed decimals or listed values, and not the points of a continuum."""
-
-
 _ROUNDING, _MOST_ROUNDING = 1e-12, 1e-9
+_TYPED_PLACES = 6
 _MOST_BITS = math.ceil(limits.NUMBER_DIGITS * math.log2(10))
 _OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -116,10 +113,7 @@ def _value(node: Expr, scope: Scope) -> Value:
         case Infinity():
             return math.inf
         case Compare(operands, signs):
-            values = [_value(operand, scope) for operand in operands]
-            pairs = zip(signs, values, values[1:], strict=False)
-            truths = (_compared(sign, *_alike(a, b, node), scope) for sign, a, b in pairs)
-            return _indicator(reduce(operator.and_, truths))
+            return _indicator(_holds(operands, signs, scope, node))
         case Is(variable, states):
             found = _look_up(variable, scope)
             if isinstance(found, State):
@@ -186,13 +180,37 @@ def _alike(left: Value, right: Value, node: Expr) -> tuple[Any, Any]:
     return _float(left, node), _float(right, node)
 
 
-def _compared(sign: str, left: Any, right: Any, scope: Scope) -> Any:
-    """Where a tie has probability, rounding must not break it: 0.1 + 0.2 is 0.3, and log(125)/log(5) is 3."""
-    is_scalar = isinstance(left, float) and isinstance(right, float)
-    if is_scalar or (isinstance(scope, DiscreteScope) and not isinstance(left, Fraction)):
-        is_tie = abs(left - right) < np.minimum(abs(right) * _ROUNDING, _MOST_ROUNDING)
-        left = np.where(is_tie, right, left)[()]
-    return _OPERATIONS[sign](left, right)
+def _holds(operands: Sequence[Expr], signs: Sequence[str], scope: Scope, node: Expr) -> Any:
+    """Rounding must not break a tie: 0.1 + 0.2 is 0.3, and log(125)/log(5) is 3."""
+    match operands:
+        case (Binary("-", first, second), Number(0)):
+            operands = (first, second)
+    values = [_value(each, scope) for each in operands]
+    truth: Any = True
+    # These two functions come close to a round number without any rounding.
+    is_computed = any(isinstance(each, Binary | Call) for each in operands) and not any(
+        isinstance(each, Call) and each.function in ("exp", "logistic") for each in operands
+    )
+    for sign, pair in zip(signs, pairwise(values), strict=True):
+        left, right = _alike(*pair, node)
+        if is_computed and not isinstance(left, Fraction):
+            left = _tied(left, right)
+        truth = truth & _OPERATIONS[sign](left, right)
+    return truth
+
+
+def _tied(value: Any, target: Any) -> Any:
+    """The target, where the value differs from it by rounding alone."""
+    return np.where(abs(value - target) < np.minimum(abs(target) * _ROUNDING, _MOST_ROUNDING), target, value)[()]
+
+
+def as_decimal(expression: Expr, scope: Scope) -> Value:
+    """With 0.8 for 0.7 + 0.1, where a datum may lie just at this value."""
+    value = evaluate(expression, scope)
+    if not (isinstance(value, np.ndarray) and isinstance(expression, Binary)):
+        return value
+    with np.errstate(all="ignore"):
+        return np.asarray(_tied(value, value.round(_TYPED_PLACES)))
 
 
 def _arithmetic(sign: str, left: Value, right: Value, node: Expr) -> Any:

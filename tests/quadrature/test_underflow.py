@@ -104,6 +104,7 @@ def test_a_logistic_is_the_same_however_it_is_written(formula, far):
         ("y ~ Bernoulli(1 - 0.1^k); y = 0", lambda k: -k * math.log(10)),
         ("y ~ Geometric(1 - exp(-k)); y = 3", lambda k: -2 * k),
         ("y ~ NegativeBinomial(2, exp(-k)); y = 3", lambda k: -2 * k),
+        ("y ~ Gamma(exp(-k), 1); y = 2", lambda k: -k),
         ("y ~ Poisson(exp(-k)); y = 2", lambda k: -2 * k),
         ("y ~ Exponential(exp(-k)); y = 2", lambda k: -k),
         ("y ~ Categorical(exp(-k), 1 - exp(-k)); y = 1", lambda k: -k),
@@ -163,7 +164,7 @@ def test_the_mass_that_a_truncation_keeps():
 
 
 def test_a_wall_that_rounding_made_is_refused():
-    error = refusal("k ~ Normal(760, 20)\ny ~ Gamma(exp(-k), 1)\ny = 2\nE(k | y)".replace("760, 20", "750, 3"))
+    error = refusal("k ~ Normal(750, 3)\ny ~ Weibull(exp(-k), 1)\ny = 2\nE(k | y)")
     assert "floating point" in error.cause
 
 

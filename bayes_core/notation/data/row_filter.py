@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayes_core.errors import FileError, NotationError, Place, did_you_mean
-from bayes_core.model.evaluation import DiscreteScope, evaluate
+from bayes_core.model.evaluation import evaluate
 from bayes_core.model.expressions import Compare, Expr, Logic, Name, Not, names_in
 from bayes_core.model.names import canonical
 from bayes_core.model.spelling import spell
@@ -100,7 +100,7 @@ def _numeric(condition: Expr, columns: Mapping[str, FileColumn]) -> Mask:
         file = next(iter(columns.values())).file
         raise FileError("data.no_column", file=file, name=unknown[0])
     scope = {name: as_numbers(columns[name]).numbers().floats for name in named}
-    values = np.asarray(evaluate(condition, DiscreteScope(scope)), dtype=np.float64)
+    values = np.asarray(evaluate(condition, scope), dtype=np.float64)
     if not named or not np.isin(values, (0, 1)).all():
         raise NotationError("rows.not_a_condition", text=spell(condition))
     return np.asarray(values == 1)

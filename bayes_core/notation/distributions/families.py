@@ -89,6 +89,8 @@ def read_distribution(written: str, positional: tuple[Expr, ...], keywords: Mapp
             raise NotationError("families.no_argument", family=name, keyword=keyword, hint=hint)
     if (found := len(positional) + len(keywords)) != count:
         raise NotationError("families.argument_count", family=name, count=count, found=found, hint=usage)
+    if name == "StudentT" and len(positional) == count and _is_square(positional[-1]):
+        raise NotationError("families.squared_scale", text=spell(positional[-1]))
     arguments = [
         (_spread_reading(written, value) if argument is SPREAD else argument.name, value)
         for argument, value in zip(family.signature, positional, strict=False)

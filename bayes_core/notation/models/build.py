@@ -11,7 +11,7 @@ from bayes_core.errors import BayesError, ModelError, NotationError, Place, at, 
 from bayes_core.messages import Message
 from bayes_core.model.expressions import Call, Expr, Index, Name, names_in
 from bayes_core.model.laws import expressions_of
-from bayes_core.model.model import YES_NO, Datum, Integers, Kernel, Law, Model, Rivals, Variable
+from bayes_core.model.model import YES_NO, Datum, Integers, Interval, Kernel, Law, Model, Rivals, Variable
 from bayes_core.model.names import family_of, member_name
 from bayes_core.model.order import topological_order
 from bayes_core.model.series import Series
@@ -39,7 +39,7 @@ from bayes_core.notation.questions.decisions import DecisionLine, with_decision
 from bayes_core.notation.resolving import values
 from bayes_core.notation.resolving.labels import read_labels
 from bayes_core.notation.resolving.resolve import Resolver
-from bayes_core.notation.resolving.states import listed_states, read_domain
+from bayes_core.notation.resolving.states import counts_within, listed_states, read_domain
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.spellings.cases import with_cases_joined
 from bayes_core.notation.spellings.parameters import ParameterLine, hinting_at_parameters, with_parameters
@@ -56,6 +56,7 @@ from bayes_core.notation.syntax import (
     MemberDatum,
     NamesLine,
     Statement,
+    Syntax,
     TableLine,
     target_name,
 )
@@ -199,7 +200,7 @@ class _Builder:
     def _read_domains(self, defining: Mapping[str, list[_Defining]]) -> None:
         names = self.names
         names.domains |= {target_name(node): node.states for node in self.lines(FileNode)}
-        latest(self.lines(DomainLine), target_name, "notation.range_of")
+        ranges = latest(self.lines(DomainLine), target_name, "notation.range_of")
         for line in self.lines(DomainLine):
             name = target_name(line)
             with at(line.place):
@@ -221,6 +222,10 @@ class _Builder:
                     names.vectors[name] = laws.vector_length(first, names)
                 if first.family == "Categorical":
                     require_same_states(defining[name][-1], (name,), names.restated)
+                if FAMILIES[first.family].discrete and isinstance(ends := names.domains[name], Interval):
+                    typed = ranges[name].domain
+                    assert isinstance(typed, Syntax)
+                    names.domains[name] = counts_within(ends, typed.shape)
                 names.domains[name] = laws.domain_under(name, first, names.domains[name], names)
         listed = 0
         for table in self.lines(TableLine):

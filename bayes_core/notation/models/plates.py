@@ -18,6 +18,7 @@ from bayes_core.model.spelling import spell
 from bayes_core.model.unroll import at_indices, positions, require_few_parts, require_unrollable, size_of
 from bayes_core.notation.distributions.families import family_named
 from bayes_core.notation.models.list_formulas import row_by_row
+from bayes_core.notation.parsing.member_ranges import MemberRange
 from bayes_core.notation.resolving.functions import is_aggregate, is_over_rows
 from bayes_core.notation.resolving.resolve import Resolver
 from bayes_core.notation.resolving.vocabulary import Vocabulary, within
@@ -246,7 +247,7 @@ def _names_a_member(
         mentioned = mentioned[:1]
     elif any(
         name in plates for node in statement.nodes() if _is_over_unknowns(node, lengths) for name in names_in(node)
-    ):
+    ) or any(isinstance(node, MemberRange) and node.name in plates for node in statement.nodes()):
         return True
     families = (family_of(name, depth) for name in mentioned for depth in (1, 2, 3))
     return any(family and within(family[1], plates.get(family[0], ())) for family in families)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError, NotationError
-from bayes_core.model.evaluation import DiscreteScope, Scalar, evaluate, evaluate_scalar
+from bayes_core.model.evaluation import Scalar, evaluate, evaluate_scalar
 from bayes_core.model.expressions import Compare, Expr, Index, Logic, Name, Not, Number, names_in, rewrite
 from bayes_core.model.names import family_of
 from bayes_core.model.series import Series
@@ -79,8 +79,7 @@ class KnownLists(Struct, frozen=True):
         if length <= limits.EXACT_ROWS:
             rows = ({**names.constants, POSITION: Fraction(at + 1)} for at in range(length))
             return series_of([evaluate_scalar(resolved, row) for row in rows])
-        scope = DiscreteScope({**names.constants, POSITION: np.arange(1.0, length + 1)})
-        floats = np.asarray(evaluate(resolved, scope), np.float64)
+        floats = np.asarray(evaluate(resolved, {**names.constants, POSITION: np.arange(1.0, length + 1)}), np.float64)
         if not np.isfinite(floats).all():
             raise ModelError("model.not_finite", text=spell(expression), position=np.isfinite(floats).argmin() + 1)
         return Series(floats)

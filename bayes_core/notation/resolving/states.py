@@ -53,6 +53,16 @@ def read_domain(node: Expr, constant: Callable[[Expr], Scalar]) -> Domain:
     raise NotationError("model.not_a_domain")
 
 
+def counts_within(interval: Interval, brackets: str) -> Domain:
+    """For a count, an end is no longer of probability 0: `(0, ∞)` leaves out 0, and `[0, ∞)` does not."""
+    low, high = interval.low, interval.high
+    if math.isfinite(low):
+        low = Fraction(math.floor(low) + 1 if brackets[0] == "(" else math.ceil(low))
+    if math.isfinite(high):
+        high = Fraction(math.ceil(high) - 1 if brackets[1] == ")" else math.floor(high))
+    return Interval(low, high) if high - low >= limits.STATES else _integers(low, high)
+
+
 def _integers(low: Scalar, high: Scalar) -> Integers:
     if math.inf in (abs(low), abs(high)) or high - low >= limits.STATES:
         raise LimitError("model.range_size", limit=f"{limits.STATES:,}")

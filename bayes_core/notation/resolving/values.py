@@ -12,7 +12,7 @@ import numpy as np
 from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError, NotationError, at
 from bayes_core.model.evaluation import Scalar
-from bayes_core.model.expressions import Expr, Index, Name, Number, State, names_in
+from bayes_core.model.expressions import Expr, Index, Name, Number, State, names_in, walk
 from bayes_core.model.model import Domain, Integers, Interval, States
 from bayes_core.model.names import canonical, family_of
 from bayes_core.model.series import Series
@@ -20,6 +20,7 @@ from bayes_core.model.spelling import spell
 from bayes_core.model.unroll import require_few_parts
 from bayes_core.notation.data.columns import FileColumn, column_arguments, read_column
 from bayes_core.notation.data.data_syntax import Loaded
+from bayes_core.notation.parsing.member_ranges import MemberRange
 from bayes_core.notation.resolving.functions import written_as
 from bayes_core.notation.resolving.known_lists import LARGEST, as_number, is_constant, series_of
 from bayes_core.notation.resolving.resolve import Resolver, known_lists
@@ -34,7 +35,7 @@ Listed = Sequence[Expr] | FileColumn | Series
 
 def in_dependency_order(assignments: Mapping[str, Assignment]) -> list[str]:
     def needs(line: Assignment) -> list[str]:
-        mentioned = () if _is_column(line) else names_in(*line.values)
+        mentioned = () if _is_column(line) else _names_with_ranges(*line.values)
         bases = (family[0] for name in mentioned if name not in assignments and (family := family_of(name)))
         squares = (name + "²" for name in mentioned if name not in assignments)
         return [name for name in (*mentioned, *bases, *squares) if name in assignments]
@@ -64,7 +65,11 @@ def define_constants(assignments: Mapping[str, Assignment], names: Vocabulary) -
 
 
 def _needed(values: Sequence[Expr], names: Vocabulary) -> tuple[str, ...]:
-    return names_in(*(known_lists(names).aggregated(each) for each in values))
+    return _names_with_ranges(*(known_lists(names).aggregated(each) for each in values))
+
+
+def _names_with_ranges(*formulas: Expr) -> tuple[str, ...]:
+    return (*names_in(*formulas), *(node.name for node in walk(*formulas) if isinstance(node, MemberRange)))
 
 
 def define_derived(assignments: Mapping[str, Assignment], names: Vocabulary) -> None:

@@ -18,7 +18,8 @@ _RANGE = (
 )
 _ARGUMENT = rf"(?:\w+ *= *)?{_WORD}"
 DENSITY = re.compile(
-    rf"(?:[Ppfπg]|Pr)(?:_\{{?(?P<below>{_WORD}(?:, *{_WORD})?)\}}?)?\((?P<arguments>{_ARGUMENT}(?:, *{_ARGUMENT})?)\)"
+    rf"(?:[Ppfπg]|Pr)(?:_\{{?(?P<below>{_WORD}(?:, *{_WORD})?)\}}?)?\((?P<arguments>{_ARGUMENT}(?:, *{_ARGUMENT})?)"
+    r" *(?P<given>[|;] *[^\W\d]\w*(?:, *[^\W\d]\w*)* *)?\)"
     r" *(?P<sign>=|∝)(?P<formula>.+?)(?:, *(?:for +|if +)?| +for +| +if +| +(?=\())"
     rf"\(?(?P<first>{_RANGE})(?:(?:[,;] *| +and +)(?P<second>{_RANGE}))?\)?"
     r"(?:[,;]? +(?:and +)?(?:zero|0),? +(?:elsewhere|otherwise))?"
@@ -26,6 +27,7 @@ DENSITY = re.compile(
 # A product whose first factor, or whose divisor, is the constant that normalises it.
 _TERM = r"(?:[^-+()]|\((?:[^()]|\([^()]*\))*\)|(?<=\^)-)+"
 _SCALED = re.compile(rf"(?P<first>[aAcCkK])(?!\([^()]*,) *\*? *(?P<rest>{_TERM})|(?P<top>{_TERM})/ *(?P<last>[aAcCkK])")
+_INTERVAL = re.compile(rf"({_WORD}) *(?:in|∈) *([\[(]) *({_END}) *, *({_END}) *([\])])")
 _LETTERS = re.compile(r"(?<![^\W\d])[^\W\d_²³]+(?![\d_])")
 
 
@@ -34,19 +36,25 @@ def density_lines(line: Line, assigned: Collection[str], words: Collection[str])
     if line.rows or not (density := DENSITY.fullmatch(line.text)):
         return None
     arguments = [[part.strip() for part in each.split("=")] for each in density["arguments"].split(",")]
+    given = re.findall(r"\w+", density["given"] or "")
+    if given and (density["sign"] != "=" or not all(name in density["formula"] for name in given)):
+        return None
     below = re.findall(_WORD if len(arguments) == 1 else r"\w", density["below"] or "")
     words = {*words, *(letter for word in words if len(word) == 2 and word.isupper() for letter in word)}
     variables = {
         name: below[at] if at < len(below) else stated[0] if stated else name.upper() if name.upper() in words else name
         for at, (*stated, name) in enumerate(arguments)
     }
+    parents = {name: name.upper() if name.upper() in words and name not in assigned else name for name in given}
     formula, is_normalised = density["formula"].strip(), density["sign"] == "="
-    if kernel := _without_constant(formula, (*variables, *assigned)):
+    if not given and (kernel := _without_constant(formula, (*variables, *assigned))):
         formula, is_normalised = kernel, False
-    elif len(formula) == 1 and formula.isalpha() and formula not in (*variables, *assigned):
+    elif len(formula) == 1 and formula.isalpha() and formula not in (*variables, *assigned, *given):
         formula, is_normalised = "1", False
     values: dict[str, str] = {}
     for text in filter(None, (density["first"], density["second"])):
+        if len(arguments[0]) > 1 and (ends := _INTERVAL.fullmatch(text)):
+            text = f"{ends[3]} {'<' if ends[2] == '(' else '≤'} {ends[1]} {'<' if ends[5] == ')' else '≤'} {ends[4]}"
         if (listed := re.fullmatch(rf"({_WORD}) *(?:(=)|in|∈) *(.*)", text)) is None:
             parts = re.split(r" *([<>]=?|[≤≥]) *", text)
             parts = parts if len(parts) > 3 else [parts[2], "<" if parts[1] == ">" else "≤", parts[0], "<", "∞"]
@@ -59,7 +67,7 @@ def density_lines(line: Line, assigned: Collection[str], words: Collection[str])
         return None
     if any(re.search(r"(?:\.\.|…) *\}|\.\.∞", each) for each in values.values()):
         raise NotationError("spellings.endless_values", place=line.place)
-    formula = _LETTERS.sub(lambda run: _in_variables(run, variables, assigned), formula)
+    formula = _LETTERS.sub(lambda run: _in_variables(run, parents | variables, assigned), formula)
     return [
         *(replace(line, text=f"{variables[name]} in {each}") for name, each in values.items()),
         replace(line, text=f"P({', '.join(variables.values())}) ∝ {formula}", is_normalised=is_normalised),

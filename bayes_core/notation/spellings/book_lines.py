@@ -24,6 +24,8 @@ _RUN = re.compile(
     rf"(?:(?P=name)_?[12₁₂] *(?P=sign) *)?{_DOTS} *(?P=sign) *"
     r"(?P=name)_?(?P<high>[0-9₀-₉]+|[a-zA-Zₙ]|\{\d+\})(?!\w)"
 )
+# Signs that take one end of such a sum, and not all of it.
+_BINDS_FIRST, _BINDS_LAST = re.compile(r"(?:[-*/^)\d]|\b\w) *$"), re.compile(r" *(?:[*/^(²!]|mod\b)")
 _BELOW = str.maketrans("₀₁₂₃₄₅₆₇₈₉ₙ", "0123456789n", "{}")
 _BLACKBOARD = str.maketrans("𝒩𝔼ℙ", "NEP")
 _IID = r"(?:i\.i\.d\.?|iid\b)"
@@ -88,7 +90,7 @@ _PHRASES: tuple[tuple[re.Pattern[str], Any], ...] = tuple(
 # `, i = 1, ..., n` at the end of a line that has this index.
 _INDEX_RANGE = re.compile(
     rf"(?P<line>.*[_\[{{](?P<index>[a-z])\b.*?)(?:, *(?:for +)?| +for +| +\()(?P=index) *= *(?P<low>\d) *"
-    rf"(?:(?:, *\d *)?, *{_DOTS} *,|{_DOTS}|(?P<between>(?:, *\d *)*),) *(?P<high>\d+|[a-zA-Z])\)?"
+    rf"(?:(?:, *(?P<second>\d) *)?, *{_DOTS} *,|{_DOTS}|(?P<between>(?:, *\d *)*),) *(?P<high>\d+|[a-zA-Z])\)?"
 )
 _NEXT_STATEMENT = re.compile(
     r"(?:,? and +|(?<=\d)  +)(?=Pr?\([^()]*\) *=[^=])|"
@@ -178,6 +180,8 @@ def _arrows_of(text: str) -> list[str]:
 def _repeated(match: re.Match[str], assigned: Collection[str]) -> list[str]:
     """Nothing if the list skips a value. A few probabilities are written out, since they may be facts."""
     text, index, low, high = match["line"], match["index"], int(match["low"]), match["high"]
+    if match["second"] and int(match["second"]) != low + 1:
+        return []
     if not high.isdigit():
         return [f"{text} for {index} in {low}..{high}" if high in assigned else text]
     values = range(low, int(high) + 1)
@@ -198,7 +202,10 @@ def _with_runs(text: str, assigned: Collection[str]) -> str:
     def plain(run: re.Match[str]) -> str:
         nonlocal loop
         name, low, high = run["name"], run["low"].translate(_BELOW), run["high"].translate(_BELOW)
-        is_known = high.isdigit() or high in assigned
+        if run["sign"] == "+" and (_BINDS_FIRST.search(text[: run.start()]) or _BINDS_LAST.match(text, run.end())):
+            return run[0]
+        has_meaning = re.compile(rf"{high} *(?:[~|∈]|in\b)|P\({high}\)").match
+        is_known = high.isdigit() or high in assigned or f"for {high} in" in text or any(map(has_meaning, assigned))
         if run.start() == 0 and "~" in text:
             loop = f" for i in {low}..{high}" if is_known else ""
             return f"{name}[i]"

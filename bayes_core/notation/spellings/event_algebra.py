@@ -13,7 +13,7 @@ from bayes_core.structs import replace
 _EVENT = re.compile(r"[A-Z](?:_?\d+|[₀-₉]+)?'?")
 _PRODUCT = re.compile(rf"(?:{_EVENT.pattern}){{2,}}")
 _SET = re.compile(r"(\w+) *= *(\{[^{}<>=≤≥≠|]+\})")
-_COUNT = re.compile(r"n\((.+)\) *= *(\d+)")
+_COUNT = re.compile(r"n\(([^|]+)\) *= *(\d+)")
 _DEFINITION = re.compile(r"\w+ *=.*(?:[<>=≤≥≠∈]| in )")
 
 

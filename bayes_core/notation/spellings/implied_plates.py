@@ -46,7 +46,9 @@ def with_implied_loops(statements: Sequence[Statement]) -> list[Statement]:
     # A chain of tables keeps its lists whole, and is made to run on when it is built.
     if len(lagged) == 1 and isinstance(lagged[0], TableLine) and len(lagged[0].conditions) == 1:
         drawn = set()
-    if len(listed := [own for each in statements for own in _by_member(each, drawn, members)]) > len(statements):
+    top = {each.target: each.layer for each in statements if isinstance(each, Assignment)}
+    current = [each for each in statements if not isinstance(each, Assignment) or each.layer >= top[each.target]]
+    if len(listed := [own for each in current for own in _by_member(each, drawn, members)]) > len(current):
         return with_implied_loops(listed)
     lists = {target_name(each) for each in statements if isinstance(each, Assignment) and _is_list(each)}
     loops: dict[int, Statement] = {}

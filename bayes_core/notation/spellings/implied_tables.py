@@ -6,23 +6,28 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import TypeGuard
 
 import numpy as np
 
 from bayes_core.distributions.univariate import Floats
 from bayes_core.errors import BayesError, ModelError, at
 from bayes_core.model.evaluation import evaluate, evaluate_scalar
-from bayes_core.model.expressions import Binary, Compare, Expr, Name, Number, names_in, substitute, walk
+from bayes_core.model.expressions import Binary, Compare, Expr, Name, Number, State, names_in, rewrite, substitute, walk
 from bayes_core.model.model import Integers, Interval, Model, States
+from bayes_core.model.symbolic import ONE, minus, plus, times
 from bayes_core.model.unroll import require_few_parts
+from bayes_core.notation.distributions.families import family_named
 from bayes_core.notation.files import Origin
 from bayes_core.notation.resolving.resolve import Resolver
-from bayes_core.notation.resolving.states import is_truth, read_domain
+from bayes_core.notation.resolving.states import is_truth, listed_states, read_domain
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import (
+    Apply,
     Assignment,
     DomainLine,
     KernelLine,
+    LawLine,
     QuestionLine,
     Statement,
     Syntax,
@@ -38,8 +43,64 @@ def with_implied_tables(statements: Sequence[Statement]) -> list[Statement]:
     listed = {each.target for each in statements if isinstance(each, DomainLine)}
     listed |= {target for each in statements if not isinstance(each, TableLine) for target in each.declares()}
     constants = list(_normalising_constants(statements))
-    plain = (_plain(_in_its_variable(each, statements)) for each in statements)
+    plain = (_in_its_variable(_without_parameters(each, statements), statements) for each in statements)
+    plain = (_by_value(_plain(each), statements) for each in plain)
     return [*_implied_states(statements, listed, constants), *constants, *plain]
+
+
+def _without_parameters(line: Statement, statements: Sequence[Statement]) -> Statement:
+    """In `P(H | θ) = θ`, the number θ is an argument of the one cell, and heads no rows."""
+    if not (isinstance(line, TableLine) and line.conditions and len(line.values) == 1):
+        return line
+    if not (used := {Name(name) for name in names_in(*line.values)}.intersection(line.conditions)):
+        return line
+    numbers = used & {each.target for each in statements if _is_about_a_number(each)}
+    return replace(line, conditions=tuple(each for each in line.conditions if each not in numbers))
+
+
+def _is_about_a_number(line: Statement) -> TypeGuard[DomainLine | KernelLine | LawLine]:
+    if isinstance(line, LawLine):
+        return not (isinstance(law := line.rivals[0], Apply) and family_named(law.function) == "Bernoulli")
+    if isinstance(line, DomainLine):
+        return not names_in(line.domain) and len(line.domain.children()) > 0
+    return isinstance(line, KernelLine)
+
+
+def _by_value(line: Statement, statements: Sequence[Statement]) -> Statement:
+    """A mass function with an unknown in it, over a few values, is a Categorical."""
+    if not (isinstance(line, KernelLine) and line.is_normalised and line.joint == (line.target,)):
+        return line
+    name, formula = target_name(line), line.expression
+    fixed = {target_name(each) for each in statements if isinstance(each, Assignment)}
+    fixed -= {each for other in statements for each in names_in(*other.declares())}
+    states = _listed_states(line.target, statements) if set(names_in(formula)) - {name, "e", *fixed} else ()
+    if not states or any(each.number is None for each in states):
+        return line
+    with at(line.place):
+        require_few_parts(len(states) * len(line.nodes()))
+        cells = tuple(
+            rewrite(substitute(formula, {name: Number(each.number or Fraction(0))}), _tidied) for each in states
+        )
+    law = Apply("Categorical", cells)
+    return LawLine(place=line.place, loops=line.loops, layer=line.layer, target=line.target, stated=(), rivals=(law,))
+
+
+def _table_for(line: KernelLine, cells: tuple[Expr, ...]) -> TableLine:
+    place, loops, layer, own = line.place, line.loops, line.layer, line.target
+    return TableLine(
+        place=place, loops=loops, layer=layer, target=own, subject=own, conditions=(), values=cells, rows=()
+    )
+
+
+def _tidied(node: Expr) -> Expr:
+    match node:
+        case Binary("^", base, Number(power)) if power in (0, 1):
+            return base if power else ONE
+        case Binary("*", left, right):
+            return times(left, right)
+        case Binary("+" | "-" as sign, left, right):
+            return (plus if sign == "+" else minus)(left, right)
+    return node
 
 
 def _in_its_variable(line: Statement, statements: Sequence[Statement]) -> Statement:
@@ -62,17 +123,7 @@ def _plain(line: Statement) -> Statement:
                 weights = [Fraction(evaluate_scalar(each, {})) for each in items]
                 if min(weights) < 0 or not (total := sum(weights)):
                     raise ModelError("distributions.bad_weights", name=names_in(target)[0])
-            values = tuple(Number(each / total) for each in weights)
-            return TableLine(
-                place=place,
-                loops=loops,
-                layer=layer,
-                target=target,
-                subject=target,
-                conditions=(),
-                values=values,
-                rows=(),
-            )
+            return _table_for(line, tuple(Number(each / total) for each in weights))
         case TableLine(subject=Name(name) as target, conditions=(), values=(formula,)) if name in names_in(formula):
             return KernelLine(
                 place=place,
@@ -96,7 +147,7 @@ def _normalising_constants(statements: Sequence[Statement]) -> Iterator[Assignme
         cells, first = [value for each in lines for value in each.values], lines[0]
         if len(cells) < 2 or len(unknown := names_in(*cells)) != 1 or len(name := unknown[0]) > 1:
             continue
-        if len(cells) < _listed_count(first.target, statements):
+        if len(cells) < len(_listed_states(first.target, statements)):
             continue
         others = (each for each in statements if each not in lines and not isinstance(each, QuestionLine))
         is_linear = all(_is_linear(node) for each in cells for node in walk(each))
@@ -109,16 +160,16 @@ def _normalising_constants(statements: Sequence[Statement]) -> Iterator[Assignme
             yield Assignment(place=first.place, layer=first.layer, target=Name(name), values=(value,), origin=Origin())
 
 
-def _listed_count(variable: Expr, statements: Sequence[Statement]) -> int:
+def _listed_states(variable: Expr, statements: Sequence[Statement]) -> tuple[State, ...]:
     """The states that a line of plain numbers or words lists."""
     for line in (each for each in reversed(statements) if isinstance(each, DomainLine) and each.target == variable):
         with suppress(BayesError):
             match read_domain(line.domain, lambda end: evaluate_scalar(end, {})):
                 case States(states):
-                    return len(states)
-                case Integers(low, high):
-                    return high - low + 1
-    return 0
+                    return states
+                case Integers() as integers:
+                    return listed_states(integers).states
+    return ()
 
 
 def _is_linear(node: Expr) -> bool:

@@ -7,9 +7,10 @@ from functools import partial
 
 from bayes_core.errors import NotationError
 from bayes_core.model.expressions import Expr, Index, Name, names_in, rewrite, walk
+from bayes_core.model.names import member_name
 from bayes_core.model.spelling import spell
 from bayes_core.notation.data.columns import FileColumn
-from bayes_core.notation.data.data_syntax import FunctionPrior, Loaded, TypedLine, given_names
+from bayes_core.notation.data.data_syntax import FunctionPrior, JointNormal, Loaded, TypedLine, given_names
 from bayes_core.notation.data.data_table import with_columns
 from bayes_core.notation.data.groups import with_groups
 from bayes_core.notation.files import Origin
@@ -19,13 +20,15 @@ from bayes_core.notation.spellings.aliases import Aliases
 from bayes_core.notation.spellings.error_terms import with_error_terms_as_laws
 from bayes_core.notation.spellings.implied_plates import with_implied_loops
 from bayes_core.notation.spellings.joint_normal import with_joint_normals
-from bayes_core.notation.syntax import Assignment, DomainLine, KernelLine, LawLine, Statement, target_name
+from bayes_core.notation.syntax import Assignment, DomainLine, KernelLine, LawLine, Statement, TableLine, target_name
 
 
 def in_plain_statements(
     statements: Sequence[Statement], asked: Sequence[Statement], names: Vocabulary
 ) -> list[Statement]:
     lines = with_joint_normals(with_error_terms_as_laws(statements, asked), names)
+    if any(each.layer > 0 for each in lines):
+        lines = _without_replaced_priors(lines)
     defining = (each for each in lines if isinstance(each, LawLine | KernelLine | Assignment))
     top: dict[str, int] = {}
     for line in defining:
@@ -48,6 +51,28 @@ def in_plain_statements(
         # Only now are the lists known that give `y_i ~ …` its range.
         lines = list(map(Aliases.of(lines).settled, with_implied_loops(lines)))
     return with_groups(_with_named_lists(lines), names)
+
+
+def _without_replaced_priors(statements: Sequence[Statement]) -> list[Statement]:
+    """After `use:`, a prior on logit(p) and one on p replace each other, and a joint prior goes as a whole."""
+    laws = [each for each in statements if isinstance(each, LawLine | KernelLine | TableLine)]
+    newest = {target_name(each): each for each in sorted(laws, key=lambda each: each.layer)}
+    replaced: set[int] = set()
+    for line in statements:
+        tied: list[str] = []
+        if isinstance(line, KernelLine) and len(line.joint) > 1:
+            used = names_in(line.expression)
+            tied = [name for name in names_in(*line.joint) if name in used or name.removesuffix("²") in used]
+        elif isinstance(line, JointNormal) and newest[line.names[0]].layer == line.layer:
+            tied = [member_name(line.names[0], [k + 1]) for k in range(len(line.mean))]
+        elif isinstance(line, FunctionPrior) and line.auxiliary and (law := newest.get(line.names[0])):
+            if law.layer > line.layer:
+                replaced |= {id(each) for each in statements if (each.place, each.layer) == (line.place, line.layer)}
+            replaced |= {id(each) for each in laws if target_name(each) == line.names[0] and each.layer < line.layer}
+        anew = [name for name in tied if name in newest and newest[name].layer > line.layer]
+        if anew and (kept := [name for name in tied if name not in anew]):
+            raise NotationError("spellings.part_of_joint", name=anew[0], others=kept, place=newest[anew[0]].place)
+    return [each for each in statements if id(each) not in replaced]
 
 
 def _refuse_observed_functions(statements: Sequence[Statement], asked: Sequence[Statement], names: Vocabulary) -> None:

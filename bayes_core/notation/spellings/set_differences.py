@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bayes_core.model.expressions import Binary, Expr, Logic, Name, Not
+from bayes_core.model.expressions import Binary, Compare, Expr, Is, Logic, Name, Not
 from bayes_core.model.model import Distribution, Model
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 
@@ -12,6 +12,8 @@ def with_set_differences(term: Expr, model: Model, names: Vocabulary) -> Expr:
         """A Bernoulli variable is a number, so its difference from another is one too."""
         if not isinstance(node, Name):
             return isinstance(node, Logic | Not)
+        if node.name in names.definitions:
+            return isinstance(names.definitions[node.name].expression, Is | Compare | Logic | Not)
         states, variable = names.states(node), model.variables.get(node.name)
         return bool(states and states.yes_no and variable and not isinstance(variable.law, Distribution))
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from bayes_core.distributions.finite import Finite
 from bayes_core.distributions.univariate import Floats, Univariate
 from bayes_core.inference.joint_density.algebra import kinks
-from bayes_core.model.evaluation import DiscreteScope, Scope, evaluate
+from bayes_core.model.evaluation import Scope, evaluate
 from bayes_core.model.expressions import Expr, names_in
 from bayes_core.numerics.panels import gauss_legendre
 
@@ -60,8 +60,7 @@ class UtilityIntegral(Struct, frozen=True, eq=False, dict=True):
         return [gap for gap in dict.fromkeys(kinks(self.utility)) if UNCERTAIN in names_in(gap)]
 
     def _at(self, expression: Expr, actions: Floats, points: Floats) -> Floats:
-        scope = {**self.constants, self.decision: actions, UNCERTAIN: points}
-        found = evaluate(expression, DiscreteScope(scope) if self._masses else scope)
+        found = evaluate(expression, {**self.constants, self.decision: actions, UNCERTAIN: points})
         return np.broadcast_to(np.asarray(found, np.float64), np.broadcast_shapes(actions.shape, points.shape))
 
     @np.errstate(all="ignore")

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from bayes_core.model.expressions import Name, Number, State, Vector
+from bayes_core.model.laws import is_discrete
 from bayes_core.model.model import (
     Distribution,
     Integers,
@@ -141,6 +142,9 @@ def _domain_lines(variable: Variable, tex: Typesetter) -> Iterator[Line]:
     match variable.domain:
         case Integers(low, high):
             yield Line(name, r"\in", [rf"\{{{low}, \ldots, {high}\}}"])
+        case Interval(low, high) if is_discrete(variable) and isinstance(low, Fraction):
+            last = f", {high}" if isinstance(high, Fraction) else ""
+            yield Line(name, r"\in", [rf"\{{{low}, {low + 1}, \ldots{last}\}}"])
         case Interval(low, high):
             ends = (
                 tex.expression(Number(end)) if isinstance(end, Fraction) else tex.number(end) for end in (low, high)
