@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import field
 from fractions import Fraction
 from typing import Literal
 
@@ -51,7 +50,7 @@ class Name(Expr, frozen=True):
         return hash(self.name)
 
     # Tells (XY)^2 from XY^2, where XY is a product.
-    is_bracketed: bool = field(default=False, compare=False, repr=False)
+    is_bracketed: bool = False
 
 
 class State(Expr, frozen=True):
