@@ -332,6 +332,14 @@ class Resolver(Struct, frozen=True):
             members = self._members(argument) or (self._by_member(argument) if is_over_rows(node) else [])
             items += map(read, members or (argument,))
             typed.append(argument if members else items[-1])
+            # Of one variable, mean(X) would be X itself, where E(X) is meant.
+            if (
+                node.function == "mean"
+                and node.arguments == (argument,)
+                and not members
+                and not self.is_constant(items[0])
+            ):
+                raise NotationError("names.nested_question", text=spell(node))
         return of_unknowns(node, typed, items)
 
     def _by_member(self, formula: Expr) -> list[Expr]:

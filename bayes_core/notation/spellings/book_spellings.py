@@ -18,6 +18,7 @@ from bayes_core.notation.spellings.event_algebra import (
     with_sample_space,
 )
 from bayes_core.notation.spellings.products import with_products
+from bayes_core.notation.spellings.set_differences import refuse_unbracketed_difference
 from bayes_core.notation.spellings.tokens import Lexeme, joined, lexemes
 
 _BEFORE_A_TERM = frozenset(("(", ",", "|", "and", "or", "∧", "∨"))
@@ -53,6 +54,8 @@ def respell(lines: list[Line], options: Sequence[OptionLine] = ()) -> None:
     for line, tokens in tokenized:
         with at(line.place):
             plain = _with_complements(_with_signs(tokens, are_states=are_states))
+            if "-" in line.text:
+                refuse_unbracketed_difference(plain)
             plain = with_intersections(plain, events, own) if events else plain
             line.text = joined(_with_densities(with_products(plain, names), densities))
 

@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from bayes_core.errors import NotationError
 from bayes_core.model.expressions import Binary, Compare, Expr, Is, Logic, Name, Not
 from bayes_core.model.model import Distribution, Model
 from bayes_core.notation.resolving.vocabulary import Vocabulary
+from bayes_core.notation.spellings.tokens import Bracket, Lexeme
+
+_ENDS_OF_EVENTS = ("name", "close", "postfix")
 
 
 def with_set_differences(term: Expr, model: Model, names: Vocabulary) -> Expr:
@@ -33,3 +41,15 @@ def is_set_difference(term: Expr) -> bool:
     if not (isinstance(term, Binary) and term.operator == "-"):
         return False
     return all(isinstance(each, Logic) or (isinstance(each, Name) and each.name.isupper()) for each in term.children())
+
+
+def refuse_unbracketed_difference(tokens: Sequence[Lexeme]) -> None:
+    """Books do not agree on what `A ∪ B - C` and `A - B ∩ C` take away."""
+    signs: dict[Bracket, str] = {}
+    for before, token in pairwise(tokens):
+        if token.text in ("|", ","):
+            signs[token.bracket] = ""
+        elif token.text in ("-", "∧", "∨") and token.bracket.holds_events and not token.comparisons:
+            seen = signs[token.bracket] = signs.get(token.bracket, "") + token.text * (before.kind in _ENDS_OF_EVENTS)
+            if not token.bracket.beside and re.search("-.*[∧∨]|∨.*-", seen):
+                raise NotationError("spellings.difference_order")
