@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from string import ascii_letters
@@ -100,13 +101,11 @@ class Floats(Semiring):
     def sum_product(self, factors: Sequence[Factor], scope: Scope) -> Table:
         if not 0 < len(factors) <= _EINSUM_OPERANDS:
             return super().sum_product(factors, scope)
-        letters: dict[str, str] = {}
+        letters: dict[str, str] = defaultdict(iter(ascii_letters).__next__)
         tables, subscripts = [], ""
         for names, table in factors:
             tables.append(table)
             for name in names:
-                if name not in letters:
-                    letters[name] = ascii_letters[len(letters)]
                 subscripts += letters[name]
             subscripts += ","
         subscripts = subscripts[:-1] + "->"

@@ -100,7 +100,8 @@ def _run(
         factors.append(Factor(scope, contract(numbers, [factors[each] for each in inputs], scope, cells, maximise)))
     if floors is not None:
         _floor_of_product(plan.left, factors, floors)
-    product = numbers.sum_product([factors[number] for number in plan.left], kept)
+    left = [factors[number] for number in plan.left]
+    product = left[0].aligned(kept) if len(left) == 1 else numbers.sum_product(left, kept)
     return Run(plan, numbers, factors, product, numbers.sum(product, None))
 
 

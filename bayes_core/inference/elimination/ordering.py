@@ -96,9 +96,10 @@ def _remove(name: str, neighbours: Neighbours) -> None:
     others = neighbours.pop(name)
     for other in others:
         near = neighbours[other]
-        near |= others
-        near.remove(other)
         near.remove(name)
+        if len(others) > 1:
+            near |= others
+            near.remove(other)
 
 
 def _by_weight(neighbours: Neighbours, sizes: Mapping[str, int], names: Sequence[str]) -> Order:

@@ -14,7 +14,7 @@ from bayes_core.inference.elimination import ordering
 from bayes_core.inference.elimination.factor import Scope
 from bayes_core.messages import Message
 
-_JOINED_CELLS = 400
+_JOINED_CELLS = 320
 # Up to here the whole product is quicker to make than a plan is.
 _UNPLANNED_CELLS = 1200
 
@@ -160,8 +160,8 @@ def _following(
     def first_turn(names: Iterable[str]) -> int:
         first = last
         for name in names:
-            if turns[name] < first:
-                first = turns[name]
+            if (turn := turns[name]) < first:
+                first = turn
         return first
 
     buckets: list[list[int]] = [[] for _ in range(last + 1)]

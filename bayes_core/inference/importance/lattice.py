@@ -18,7 +18,8 @@ def lattice_points(start: int, stop: int, dimensions: int) -> Floats:
     """A row for each point. The first 2^m are the lattice of that size."""
     bits = np.arange(_BITS)
     radical_inverses = (np.arange(start, stop)[:, None] >> bits & 1) @ 0.5 ** (bits + 1)
-    return np.outer(radical_inverses, [pow(_MULTIPLIER, power, 2**_BITS) for power in range(dimensions)]) % 1
+    generator = [pow(_MULTIPLIER, power, 2**_BITS) for power in range(dimensions)]
+    return np.asarray(np.outer(radical_inverses, generator) % 1)
 
 
 def shifted(points: Floats, *seeds: int) -> Floats:

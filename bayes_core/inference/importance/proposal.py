@@ -89,7 +89,8 @@ def _flattened(log_weights: Floats, size: int) -> Floats:
 
 def _mean_and_root(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
     mean = weights @ points
-    return mean, np.linalg.cholesky((points - mean).T * weights @ (points - mean) + 1e-6 * np.eye(len(mean)))
+    covariance = (points - mean).T * weights @ (points - mean) + 1e-6 * np.eye(len(mean))
+    return mean, np.asarray(np.linalg.cholesky(covariance), np.float64)
 
 
 def _log_student(points: Floats, df: int) -> Floats:
