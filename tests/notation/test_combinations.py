@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from bayes_core import solve
+from lines.test_claims import said
 from support import page, refusal
 
 XY = "X in {1, 2}; Y in {1, 3}; P(X) = 0.5, 0.5; P(Y) = 0.5, 0.5; independent: X, Y; "
@@ -161,3 +162,12 @@ def test_a_used_line_is_replaced_whole(used, block, expected, tmp_path, monkeypa
 def test_half_of_a_used_joint_prior_is_not_replaced(used, block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "shares one prior" in refusal(using(used, block, tmp_path)).cause
+
+
+def test_a_formula_in_groups_runs_over_their_labels():
+    assert said(GROUPS + "r = 2 λ; E(r[2] | y)").count("(j = 2, 3)") == 2
+
+
+def test_the_mass_function_of_a_trial_is_conjugate():
+    block = "θ ~ U(0, 1); f(x | θ) = θ^x (1 - θ)^(1 - x), x = 0, 1; x = 1, 1, 0; E(θ | x)"
+    assert solve(lines(block))[-1].exact == F(3, 5)

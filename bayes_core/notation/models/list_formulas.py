@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
+from typing import TypeGuard
 
 from bayes_core.distributions import FAMILIES, ParametricFamily
 from bayes_core.errors import ModelError
@@ -61,7 +62,7 @@ def _family(line: LawLine) -> type[ParametricFamily] | None:
     return FAMILIES[name] if name else None
 
 
-def may_hold_by_row(line: Statement, names: Vocabulary) -> bool:
+def may_hold_by_row(line: Statement, names: Vocabulary) -> TypeGuard[LawLine | Assignment]:
     if line.loops or not (isinstance(line, LawLine | Assignment) and isinstance(line.target, Name)):
         return False
     if isinstance(line, LawLine):

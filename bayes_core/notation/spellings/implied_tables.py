@@ -81,7 +81,8 @@ def _by_value(line: Statement, statements: Sequence[Statement]) -> Statement:
         cells = tuple(
             rewrite(substitute(formula, {name: Number(each.number or Fraction(0))}), _tidied) for each in states
         )
-    law = Apply("Categorical", cells)
+    is_trial = [each.number for each in states] == [0, 1] and cells[0] == minus(ONE, cells[1])
+    law = Apply("Bernoulli", cells[1:]) if is_trial else Apply("Categorical", cells)
     return LawLine(place=line.place, loops=line.loops, layer=line.layer, target=line.target, stated=(), rivals=(law,))
 
 

@@ -45,7 +45,7 @@ def statement(problem: Problem, tex: Typesetter) -> list[Block]:
     replaced = replaced_names(problem)
     for variable in model.variables.values():
         shown = replace(variable, law=None) if variable.name in replaced else with_named_formulas(variable, problem)
-        own = typed_law(variable.name, variable.plates, _ranges(variable.plates, tex), problem, tex)
+        own = typed_law(variable.name, variable.plates, _ranges(variable.name, variable.plates, tex), problem, tex)
         own = list(_variable_lines(shown, tex)) if own is None else [*_domain_lines(variable, tex), *own]
         if variable.name not in skipped:
             lines += own
@@ -61,7 +61,7 @@ def statement(problem: Problem, tex: Typesetter) -> list[Block]:
             whole, binding = tex.spelled(right)
             whole = tex.bracket(whole) if binding < SUM and not isinstance(right, Vector) else whole
             pieces = tex.summands(right) if definition.plates and whole == tex.expression(right) else [whole]
-            ranges = _ranges(definition.plates, tex)
+            ranges = _ranges(definition.name, definition.plates, tex)
             by_case = typed_law(definition.name, definition.plates, ranges, problem, tex)
             lines += by_case or equation(left, equal([*pieces, *ranges]))
     if model.markov and model.markov.potentials:
@@ -118,8 +118,10 @@ def _names(names: Sequence[str]) -> Inline:
     return listed(Math(symbol(name)) if name else "…" for name in shown)
 
 
-def _ranges(plates: Sequence[Plate], tex: Typesetter) -> list[str]:
+def _ranges(name: str, plates: Sequence[Plate], tex: Typesetter) -> list[str]:
     def values(plate: Plate) -> Iterable[object]:
+        if plate is plates[0] and (levels := tex.model.levels.get(name)):
+            return ends_of([tex.state(State(each)) for each in levels], _MOST_MEMBERS)
         if plate.span and len(plate.span) < _MOST_MEMBERS:
             return plate.span
         return (tex.expression(plate.low), r"\ldots", tex.expression(plate.high))
@@ -159,10 +161,7 @@ def _variable_lines(variable: Variable, tex: Typesetter) -> Iterator[Line]:
     law = None if variable.name in tex.model.without_prior else law
     if isinstance(law, Table):
         return
-    ranges = _ranges(variable.plates, tex)
-    if levels := tex.model.levels.get(variable.name):
-        labels = ends_of([tex.state(State(each)) for each in levels], _MOST_MEMBERS)
-        ranges = [rf"\quad({symbol(variable.plates[0].index)} = {', '.join(labels)})"] if variable.plates else []
+    ranges = _ranges(variable.name, variable.plates, tex)
     yield from _domain_lines(variable, tex)
     match law:
         case Distribution() | Mixture():
