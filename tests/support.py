@@ -20,10 +20,11 @@ def document(text):
 
 def page(text, languages=("ko", "en")):
     from mkdocs_bayes.language.catalogue import Catalogue, built_in_sentences
-    from mkdocs_bayes.render.html import HtmlRenderer
+    from mkdocs_bayes.render.html import document_template
+    from mkdocs_bayes.render.wording import Wording
 
     catalogues = [Catalogue(each, at, built_in_sentences(each), len(languages)) for at, each in enumerate(languages)]
-    return str(HtmlRenderer(catalogues, "bayes-1").document(document(text)))
+    return str(document_template(document(text), "bayes-1").filled(Wording(tuple(catalogues))))
 
 
 def refusal(text):

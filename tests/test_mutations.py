@@ -13,7 +13,8 @@ from bayes_core.notation.reader import read_problem
 from bayes_core.solver import Solver
 from mkdocs_bayes.explain.block import explain_block
 from mkdocs_bayes.language.catalogue import Catalogue
-from mkdocs_bayes.render.html import HtmlRenderer
+from mkdocs_bayes.render.html import document_template
+from mkdocs_bayes.render.wording import Wording
 
 CASES = {
     path.stem: re.sub(r"#.*|(≈|~=|==) .*", "", path.read_text(encoding="utf-8"))
@@ -68,8 +69,8 @@ def outcome(text):
     try:
         problem = read_problem(text)
         answers = Solver(problem).answers()
-        renderer = HtmlRenderer([Catalogue.built_in("ko", 0), Catalogue.built_in("en", 1)], "bayes-1")
-        html = renderer.document(explain_block(problem, answers))
+        wording = Wording((Catalogue.built_in("ko", 0), Catalogue.built_in("en", 1)))
+        html = document_template(explain_block(problem, answers), "bayes-1").filled(wording)
     except BayesError as error:
         return error
     assert len(json.loads(as_json(answers))) == len(answers)

@@ -7,7 +7,8 @@ from mkdocs_bayes import document as d
 from mkdocs_bayes import figures as f
 from mkdocs_bayes.document import Math, say
 from mkdocs_bayes.language.catalogue import Catalogue
-from mkdocs_bayes.render.html import HtmlRenderer
+from mkdocs_bayes.render.html import document_template
+from mkdocs_bayes.render.wording import Wording
 
 
 def both(korean, english):
@@ -139,7 +140,7 @@ def catalogues(*languages):
 
 
 def rendered(document, *languages, prefix="b"):
-    return HtmlRenderer(catalogues(*languages), prefix).document(document)
+    return document_template(document, prefix).filled(Wording(tuple(catalogues(*languages))))
 
 
 def alone(*blocks):

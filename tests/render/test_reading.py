@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 
 from mkdocs_bayes import document as d
 from mkdocs_bayes.language.catalogue import Catalogue, built_in_sentences
-from mkdocs_bayes.render.html import HtmlRenderer
+from mkdocs_bayes.render.html import document_template
+from mkdocs_bayes.render.wording import Wording
 from render.samples import alone, catalogues, derivation, rendered
 
 BODY = rendered(derivation())
@@ -49,7 +50,7 @@ def test_any_language_code_works(visit):
     third = Catalogue("pt-BR", 2, {**built_in_sentences("en"), "terms.name": "Português"})
     languages = [*catalogues(), third]
     document = alone(d.Paragraph(d.Translations(("하나", "one", "um"))))
-    page = visit(HtmlRenderer(languages, "b").document(document), languages=languages)
+    page = visit(document_template(document, "b").filled(Wording(tuple(languages))), languages=languages)
     page.get_by_role("button", name="Português").click()
     assert page.inner_text(".bayes").strip() == "um"
 

@@ -23,7 +23,8 @@ from mkdocs_bayes.page.titles import UNSPLIT
 from mkdocs_bayes.render.error_box import error_box, inline_error
 
 if TYPE_CHECKING:
-    from mkdocs_bayes.render.html import HtmlRenderer
+    from mkdocs_bayes.render.template import Template
+    from mkdocs_bayes.render.wording import Wording
 
 _ID = re.compile(r' id="([^"]+)"')
 
@@ -40,8 +41,11 @@ class Fragment(Struct, frozen=True):
 SLASHES = Fragment("//", UNSPLIT.strip())
 
 
-class _Explained(Struct, frozen=True):
-    document: Document
+class _Written(Struct, frozen=True):
+    """A block, but for its words."""
+
+    template: Template
+    title: Inline | None
     files: Digests
 
 
@@ -105,13 +109,17 @@ class Evaluator:
         named = [(name, self._versions[each]) for name, each in block.named.items()]
         key = _digest(block.text, self._folder, self._site.defaults, named)
 
+        def written() -> _Written:
+            document = explained(block)
+            from mkdocs_bayes.render.html import document_template
+
+            return _Written(document_template(document, key), document.title, block.sources.digests)
+
         def rendered() -> Fragment:
-            kept = self._cache.get(
-                key,
-                lambda: _Explained(explained(block), block.sources.digests),
-                lambda kept: block.sources.still(kept.files),
-            )
-            return self._rendered(kept.document, key)
+            kept, wording = self._cache.get(key, written, lambda kept: block.sources.still(kept.files)), self._wording()
+            html = str(kept.template.filled(wording))
+            title = plain_text(wording.inline(kept.title)) if kept.title else ""
+            return Fragment(html, f" {title} ", tuple(_ID.findall(html)))
 
         try:
             return _with_prefix(self._kept(key, block, rendered), key, prefix)
@@ -136,12 +144,6 @@ class Evaluator:
             return stored().fragment
         return self._cache.get(key, stored, lambda kept: block.sources.still(kept.files)).fragment
 
-    def _rendered(self, document: Document, prefix: str) -> Fragment:
-        renderer = self._renderer(prefix)
-        html = str(renderer.document(document))
-        title = plain_text(renderer.inline(document.title)) if document.title else ""
-        return Fragment(html, f" {title} ", tuple(_ID.findall(html)))
-
     def answer(self, block: Block, question: str, place: Place) -> Fragment:
         def worded() -> list[Inline]:
             answer = block.ask(question, place)
@@ -153,7 +155,7 @@ class Evaluator:
         def rendered() -> Fragment:
             from mkdocs_bayes.render.frames import frames_html
 
-            shown, *varied = map(self._renderer(key).inline, self._cache.get(key, worded))
+            shown, *varied = map(self._wording().inline, self._cache.get(key, worded))
             html = f'<span class="bayes-answer">{shown}</span>'
             return Fragment(html + str(frames_html(varied, key) if varied else ""), plain_text(html))
 
@@ -176,10 +178,10 @@ class Evaluator:
         shown = error_box if spot.kind in ("block", "fault") else inline_error
         return Fragment(str(shown(errors, self._site.catalogues)), is_error=True)
 
-    def _renderer(self, prefix: str) -> HtmlRenderer:
-        from mkdocs_bayes.render.html import HtmlRenderer
+    def _wording(self) -> Wording:
+        from mkdocs_bayes.render.wording import Wording
 
-        return HtmlRenderer(self._site.catalogues, prefix)
+        return Wording(tuple(self._site.catalogues))
 
 
 def _with_prefix(fragment: Fragment, key: str, prefix: str) -> Fragment:

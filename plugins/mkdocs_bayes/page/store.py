@@ -15,7 +15,7 @@ from typing import Any
 import bayes_core
 
 FOLDER = Path(".cache", "plugin", "bayes")
-MOST_BYTES = 128 * 2**20
+MOST_BYTES = 256 * 2**20
 _SUFFIX = ".bayes-cache"
 
 
@@ -27,7 +27,8 @@ def _code() -> str:
         for folder, folders, files in os.walk(package):
             folders[:] = sorted(set(folders) - {"__pycache__"})
             for name in sorted(files):
-                digest.update(name.encode() + Path(folder, name).read_bytes())
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                    digest.update(name.encode() + file.read())
     installed = (name for folder in filter(os.path.isdir, sys.path) for name in os.listdir(folder))
     digest.update(repr(sorted({name for name in installed if name.endswith(".dist-info")})).encode())
     return digest.hexdigest()
@@ -36,48 +37,54 @@ def _code() -> str:
 class Store:
     """An entry is a line of JSON and then a long text, which JSON would be slow to escape.
 
-    One that cannot be read is missing, and one that cannot be written is not kept.
+    One that cannot be read is missing, and one that cannot be written is not kept. zlib's checksum finds one that is
+    damaged, or that another build is still writing. It is not compressed: that took longer than all the writing.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._draft = folder / (os.urandom(16).hex() + _SUFFIX)
         self._has_grown = False
 
-    def _path(self, key: str) -> Path:
-        return self._folder / (hashlib.sha256((_code() + key).encode()).hexdigest() + _SUFFIX)
+    def _path(self, name: str) -> str:
+        return os.path.join(self._folder, name + _SUFFIX)
 
     def read(self, key: str) -> tuple[str, Any] | None:
-        path = self._path(key)
+        path = self._path(name := _name(key))
         try:
-            # zlib's checksum finds a damaged file.
-            details, text = zlib.decompress(path.read_bytes()).decode().split("\n", 1)
-            name, value = json.loads(details)
+            with open(path, "rb") as file:
+                details, text = zlib.decompress(file.read()).decode().split("\n", 1)
+            written_as, value = json.loads(details)
         except (OSError, zlib.error, ValueError, TypeError):
             return None
         with suppress(OSError):
             os.utime(path)
-        return (text, value) if name == path.name else None
+        return (text, value) if written_as == name else None
 
     def write(self, key: str, text: str, value: object) -> None:
-        path = self._path(key)
+        path = self._path(name := _name(key))
         with suppress(OSError, UnicodeError):
-            entry = zlib.compress(f"{json.dumps([path.name, value])}\n{text}".encode(), 1)
-            if not (self._has_grown and self._folder.is_dir()):
+            entry = zlib.compress(f"{json.dumps([name, value])}\n{text}".encode(), zlib.Z_NO_COMPRESSION)
+            if not (self._has_grown and os.path.isdir(self._folder)):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 (self._folder / ".gitignore").write_text("*\n")
             self._has_grown = True
-            # Renamed into place, so that another build sees all of it or none.
-            self._draft.write_bytes(entry)
-            self._draft.replace(path)
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+            # A new file, so that no link leads the text elsewhere.
+            with open(path, "xb") as file:
+                file.write(entry)
 
     def prune(self) -> None:
         """Deletes the entries that were used longest ago, down to the limit."""
         if not self._has_grown:
             return
         self._has_grown, total = False, 0
-        with suppress(OSError):
-            entries = [(path.stat(), path) for path in self._folder.glob("*" + _SUFFIX)]
-            for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime_ns):
-                if (total := total + status.st_size) > MOST_BYTES:
-                    path.unlink(missing_ok=True)
+        with suppress(OSError), os.scandir(self._folder) as found:
+            entries = [each for each in found if each.name.endswith(_SUFFIX)]
+            for entry in sorted(entries, key=lambda entry: -entry.stat().st_mtime_ns):
+                if (total := total + entry.stat().st_size) > MOST_BYTES:
+                    Path(entry).unlink(missing_ok=True)
+
+
+def _name(key: str) -> str:
+    return hashlib.sha256((_code() + key).encode()).hexdigest()

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from mkdocs_bayes.document import Formula, Line, Math, Piece
 from mkdocs_bayes.render.markup import element
 from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_elements, mathml, wrapped
-from mkdocs_bayes.render.wording import Wording
+from mkdocs_bayes.render.template import Blanks
 
 _ENDS_OPEN = re.compile(r"(?<!\\)[,(\[](?:\s|\\[,; ])*$")
 _LIMITS = re.compile(r"\\(?:sum|max)_")
@@ -34,9 +34,9 @@ class SetLine(NamedTuple):
         return cls(math_elements(left), math_elements(right), sum(map(length, left)), sum(map(length, right)), aside)
 
 
-def formula_html(formula: Formula, wording: Wording) -> Markup:
-    lines = [_set_line(line, wording) for line in formula.lines]
-    return wording.with_states(aligned_html(lines, formula_tex(formula), "bayes-formula"))
+def formula_html(formula: Formula, blanks: Blanks) -> Markup:
+    lines = [_set_line(line, blanks) for line in formula.lines]
+    return blanks.with_states(aligned_html(lines, formula_tex(formula), "bayes-formula"))
 
 
 def aligned_html(lines: Sequence[SetLine], tex: str, kind: str) -> Markup:
@@ -55,9 +55,9 @@ def aside(*content: str) -> Markup:
     return element("span", {"class": "bayes-why"}, *content)
 
 
-def _set_line(line: Line, wording: Wording) -> SetLine:
+def _set_line(line: Line, blanks: Blanks) -> SetLine:
     sides = _sides(line.left, line.relation, *line.pieces)
-    return sides if line.reason is None else sides._replace(aside=aside("∵ ", wording.inline(line.reason)))
+    return sides if line.reason is None else sides._replace(aside=aside("∵ ", blanks.inline(line.reason)))
 
 
 @lru_cache(maxsize=2048)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from mkdocs_bayes import document as d
 from mkdocs_bayes.figures import Bars, Diagram, Intervals, Plot, TreeDiagram
-from mkdocs_bayes.language.catalogue import Catalogue
 from mkdocs_bayes.render.charts import bars_html, intervals_html
 from mkdocs_bayes.render.diagram import diagram_html, edge_mark
 from mkdocs_bayes.render.formula import formula_html
@@ -18,38 +18,48 @@ from mkdocs_bayes.render.frames import controls_html, frames_html, initial_frame
 from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, concatenated, element
 from mkdocs_bayes.render.plot import plot_html
 from mkdocs_bayes.render.table import table_html
+from mkdocs_bayes.render.template import Blanks, Template
 from mkdocs_bayes.render.tree_diagram import tree_html
 from mkdocs_bayes.render.wording import Wording, step_labels
 
 
-class HtmlRenderer:
-    """Renders one block. Its ids start with `prefix`; a step's is `prefix-section-step`."""
+def document_template(document: d.Document, prefix: str) -> Template:
+    """Its ids start with `prefix`; a step's is `prefix-section-step`."""
+    blanks, controls = Blanks(), document.controls
+    title = _line("p", "bayes-title", document.title, blanks)
+    if document.frames:
+        frames = [_Writer(prefix).sections(frame) for frame in steadied(document.frames)]
+        body = blanks.leave(partial(_varied, controls, frames, prefix))
+    else:
+        body = blanks.leave(_Writer(prefix).sections(document.sections).filled)
+    return blanks.template(f'<div class="bayes"{blanks.leave(_language)}>{title}{body}</div>')
 
-    def __init__(self, catalogues: Sequence[Catalogue], prefix: str) -> None:
-        self._wording = Wording(catalogues)
-        self._prefix = prefix
+
+def _language(wording: Wording) -> str:
+    return f' lang="{escape(wording.catalogues[0].language)}"' if len(wording.catalogues) == 1 else ""
+
+
+def _varied(controls: Sequence[d.Control], templates: Sequence[Template], prefix: str, wording: Wording) -> Markup:
+    frames = [template.filled(wording) for template in templates]
+    shown = element("div", {"class": "bayes-frame"}, frames[initial_frame(controls)])
+    return concatenated((controls_html(controls, prefix, wording), shown, frames_html(frames, prefix)))
+
+
+def _line(tag: str, kind: str, text: d.Inline | None, words: Blanks | Wording) -> Markup:
+    return Markup() if text is None else element(tag, {"class": kind}, words.inline(text))
+
+
+class _Writer:
+    """Writes a block's sections once, and numbers what is in them."""
+
+    def __init__(self, prefix: str) -> None:
+        self._blanks, self._prefix = Blanks(), prefix
         self._section = self._step = self._figure = 0
         self._labels: Iterator[str] | None = None
         self._folds: Counter[str] = Counter()
 
-    def inline(self, inline: d.Inline) -> Markup:
-        return self._wording.inline(inline)
-
-    def document(self, document: d.Document) -> Markup:
-        catalogues = self._wording.catalogues
-        attributes = {"class": "bayes", "lang": catalogues[0].language if len(catalogues) == 1 else None}
-        title = self._line("p", "bayes-title", document.title)
-        if not document.frames:
-            return element("div", attributes, title, *self._sections(document.sections))
-        frames = [concatenated(self._sections(frame)) for frame in steadied(document.frames)]
-        controls = controls_html(document.controls, self._prefix, self._wording)
-        shown = element("div", {"class": "bayes-frame"}, frames[initial_frame(document.controls)])
-        return element("div", attributes, title, controls, shown, frames_html(frames, self._prefix))
-
-    def _sections(self, sections: Iterable[d.Section]) -> list[Markup]:
-        self._section = self._step = self._figure = 0
-        self._folds.clear()
-        return list(map(self._section_html, sections))
+    def sections(self, sections: Iterable[d.Section]) -> Template:
+        return self._blanks.template("".join(map(self._section_html, sections)))
 
     def _blocks(self, blocks: Sequence[d.Block]) -> list[Markup]:
         outer = self._labels
@@ -59,14 +69,11 @@ class HtmlRenderer:
         self._labels = outer
         return html
 
-    def _line(self, tag: str, kind: str, text: d.Inline | None) -> Markup:
-        return Markup() if text is None else element(tag, {"class": kind}, self.inline(text))
-
     def _section_html(self, section: d.Section) -> Markup:
         self._section += section.heading is not None
         if section.heading is not None:
             self._step = 0
-        heading = self._line("p", "bayes-question", section.heading)
+        heading = _line("p", "bayes-question", section.heading, self._blanks)
         body = self._blocks(section.body)
         if section.stepping_graph:
             body.insert(0, element("div", {"hidden": True}, self._figure_html(section.stepping_graph)))
@@ -75,13 +82,13 @@ class HtmlRenderer:
     def _block(self, block: d.Block) -> Markup:
         match block:
             case d.Paragraph(text):
-                return self._wording.paragraph(text)
+                return self._blanks.shared(Wording.paragraph, text)
             case d.Formula():
-                return formula_html(block, self._wording)
+                return formula_html(block, self._blanks)
             case d.Step():
                 return self._step_html(block)
             case d.Table():
-                return table_html(block, self._wording)
+                return table_html(block, self._blanks)
             case d.Figure():
                 return self._figure_html(block)
             case d.Row(items):
@@ -89,7 +96,7 @@ class HtmlRenderer:
             case d.Details(summary, body, kind, is_open):
                 name = self._fold_name(summary)
                 attributes: Attributes = {"class": f"bayes-fold bayes-{kind}", "open": is_open, "data-fold": name}
-                heading = element("summary", {}, self.inline(summary))
+                heading = element("summary", {}, self._blanks.inline(summary))
                 return element("details", attributes, heading, *self._blocks(body))
             case d.Notice(kind, body):
                 return element("div", {"class": f"bayes-notice bayes-{kind}"}, *self._blocks(body))
@@ -108,34 +115,37 @@ class HtmlRenderer:
         marks = [*step.focus, *(edge_mark(*arrow) for arrow in step.path)]
         focus = json.dumps(marks, ensure_ascii=False, separators=(",", ":")) if marks else None
         link = element("a", {"href": f"#{anchor}"}, next(self._labels) if self._labels else str(self._step))
-        title = element("p", {"class": "bayes-step-title"}, link, " ", self.inline(step.title))
+        title = element("p", {"class": "bayes-step-title"}, link, " ", self._blanks.inline(step.title))
         attributes = {"class": "bayes-step", "id": anchor, "data-focus": focus}
         return element("div", attributes, title, *self._blocks(step.body))
 
     def _figure_html(self, figure: d.Figure) -> Markup:
-        match figure.drawing:
-            case Plot() as plot:
-                kind, (picture, legend) = "plot", plot_html(plot, self._wording)
-            case Intervals() as intervals:
-                kind, (picture, legend) = "intervals", intervals_html(intervals, self._wording)
-            case Diagram() as diagram:
-                kind, (picture, legend) = "diagram", diagram_html(diagram, self._wording)
-            case TreeDiagram() as tree:
-                kind, (picture, legend) = "diagram", tree_html(tree, self._wording)
-            case Bars() as bars:
-                kind, picture, legend = "bars", bars_html(bars, self._wording), Markup()
         self._figure += 1
-        anchor = f"{self._prefix}-figure-{self._figure}"
-        # Clipped rather than hidden: a hidden label would be read in every language at once.
-        description = element("span", {"class": "bayes-unseen", "id": anchor}, self.inline(figure.description))
-        attributes = {"class": f"bayes-picture bayes-{kind}", "role": "img", "aria-labelledby": anchor}
-        return element(
-            "figure",
-            {NO_SEARCH: True, "class": "bayes-figure"},
-            element("div", attributes, description, picture),
-            legend,
-            self._line("figcaption", "", figure.caption),
-        )
+        return self._blanks.leave(partial(_figure, figure, f"{self._prefix}-figure-{self._figure}"))
+
+
+def _figure(figure: d.Figure, anchor: str, wording: Wording) -> Markup:
+    match figure.drawing:
+        case Plot() as plot:
+            kind, (picture, legend) = "plot", plot_html(plot, wording)
+        case Intervals() as intervals:
+            kind, (picture, legend) = "intervals", intervals_html(intervals, wording)
+        case Diagram() as diagram:
+            kind, (picture, legend) = "diagram", diagram_html(diagram, wording)
+        case TreeDiagram() as tree:
+            kind, (picture, legend) = "diagram", tree_html(tree, wording)
+        case Bars() as bars:
+            kind, picture, legend = "bars", bars_html(bars, wording), Markup()
+    # Clipped rather than hidden: a hidden label would be read in every language at once.
+    description = element("span", {"class": "bayes-unseen", "id": anchor}, wording.inline(figure.description))
+    attributes = {"class": f"bayes-picture bayes-{kind}", "role": "img", "aria-labelledby": anchor}
+    return element(
+        "figure",
+        {NO_SEARCH: True, "class": "bayes-figure"},
+        element("div", attributes, description, picture),
+        legend,
+        _line("figcaption", "", figure.caption, wording),
+    )
 
 
 def _source(text: str) -> Markup:

@@ -9,6 +9,7 @@ from itertools import count, cycle
 from string import ascii_lowercase
 
 from markupsafe import Markup, escape
+from msgspec import Struct
 
 from mkdocs_bayes.document import Inline, Math
 from mkdocs_bayes.language.catalogue import Catalogue
@@ -17,7 +18,7 @@ from mkdocs_bayes.render.math import glued, inline_math
 
 Runs = tuple[str | Math, ...]
 
-_TRUTH = re.compile(r"(<mtext\b[^<>]*>)(true|false)(?=</mtext>)")
+TRUTH = re.compile(r"(<mtext\b[^<>]*>)(true|false)(?=</mtext>)")
 
 
 def wordings(inline: Inline, catalogues: Sequence[Catalogue]) -> list[tuple[str, Runs]]:
@@ -36,30 +37,30 @@ def step_labels(*, outermost: bool) -> Iterator[str]:
     return map(str, count(1)) if outermost else cycle(ascii_lowercase)
 
 
-class Wording:
-    def __init__(self, catalogues: Sequence[Catalogue]) -> None:
-        self.catalogues = tuple(catalogues)
+class Wording(Struct, frozen=True):
+    catalogues: tuple[Catalogue, ...]
 
     def inline(self, inline: Inline) -> Markup:
         if isinstance(inline, str):
             return escape(inline)
         if isinstance(inline, Math):
-            return self.with_states(inline_math(inline.tex))
+            return Markup(TRUTH.sub(lambda state: state[1] + self.state(state[2]), inline_math(inline.tex)))
         return _worded(inline, self.catalogues, "span")
 
-    def with_states(self, formula: Markup) -> Markup:
+    def state(self, state: str) -> str:
         """One formula serves every language: only the states true and false in it follow the reader's choice."""
-
-        def worded(state: re.Match[str]) -> str:
-            words = [(each.language, each.truth(state[2])) for each in self.catalogues]
-            if len({word for _, word in words}) == 1:
-                return state[1] + str(escape(words[0][1]))
-            return state[1] + str(in_languages(words)).replace("> <", "><")
-
-        return Markup(_TRUTH.sub(worded, formula)) if "<mtext" in formula else formula
+        return _state(state, self.catalogues)
 
     def paragraph(self, inline: Inline) -> Markup:
         return _worded(inline, self.catalogues, "p")
+
+
+@lru_cache(maxsize=16)
+def _state(state: str, catalogues: tuple[Catalogue, ...]) -> str:
+    words = [(each.language, each.truth(state)) for each in catalogues]
+    if len({word for _, word in words}) == 1:
+        return str(escape(words[0][1]))
+    return str(in_languages(words)).replace("> <", "><")
 
 
 @lru_cache(maxsize=2048)

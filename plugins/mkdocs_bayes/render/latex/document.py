@@ -20,7 +20,7 @@ from mkdocs_bayes.render.paint import hue
 from mkdocs_bayes.render.picture import Draughtsman, Picture
 from mkdocs_bayes.render.table import columns_of, is_words
 from mkdocs_bayes.render.tex.tokens import joined
-from mkdocs_bayes.render.wording import Runs, Wording, side_by_side, step_labels, wordings
+from mkdocs_bayes.render.wording import Runs, side_by_side, step_labels, wordings
 
 # A longer table goes on in another, so that a page can break between them.
 _MOST_TABLE_LINES = 32
@@ -145,10 +145,8 @@ class LatexRenderer:
         return r"\par ".join(self._each(caption or ""))
 
     def _tables(self, table: d.Table) -> list[str]:
-        columns, html = columns_of(table), Wording(self._catalogues)
-        sides = [
-            "l" if n < table.row_headers or is_words([*map(html.inline, c)]) else "r" for n, c in enumerate(columns)
-        ]
+        columns = columns_of(table)
+        sides = ["l" if n < table.row_headers or is_words(c) else "r" for n, c in enumerate(columns)]
         sides += "r" * (len(table.header) - len(sides))
 
         def row(cells: Sequence[d.Inline], at: int = -1) -> str:
