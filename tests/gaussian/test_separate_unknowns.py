@@ -94,3 +94,17 @@ def test_densely_crossed_groups_are_refused():
     priors = "".join(f"{name}[j] ~ Normal(0, 1) for j in 1..300\n" for name in "uvw")
     law = "y[i] ~ Normal(u[a[i]] + v[b[i]] + w[c[i]], 1) for i in 1..8000"
     assert "too closely" in refusal(f"{lists}{priors}{law}\nE(u1 | y)").cause
+
+
+@pytest.mark.parametrize("groups", [3, 8, 30])
+def test_groups_that_share_only_their_noise_keep_every_residual(groups):
+    draw, rows = np.random.default_rng(groups), 9 * groups
+    g, x = np.arange(rows) % groups, draw.uniform(0, 3, rows).round(2)
+    y = draw.normal(x, 1).round(2)
+    priors = f"σ ~ HalfNormal(2); a[j] ~ Normal(0, 2) for j in 1..{groups}; b[j] ~ Normal(0, 1) for j in 1..{groups}"
+    law = f"y[i] ~ Normal(a[g[i]] + b[g[i]] * x[i], σ) for i in 1..{rows}"
+    (found,) = values(f"g = {listed(g + 1)}; x = {listed(x)}; y = {listed(y)}; {priors}; {law}; E(σ | y)")
+    spectrum, axes = np.linalg.eigh((g[:, None] == g) * (4 + np.outer(x, x)))
+    sigmas = np.linspace(0.2, 4, 2000)
+    logs = stats.norm.logpdf(y @ axes, 0, np.sqrt(spectrum + sigmas[:, None] ** 2)).sum(axis=1) - sigmas**2 / 8
+    assert found == pytest.approx(special.softmax(logs) @ sigmas, rel=1e-6)

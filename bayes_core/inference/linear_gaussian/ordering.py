@@ -43,8 +43,12 @@ class MinimumDegreeOrder:
             for column in row:
                 self._holding[column].append((group, 1))
         self._heights, self._taken = [1] * len(rows), [0] * len(rows)
-        while self._near:
-            self.rounds.append(self._round())
+        # What is dense goes in one last front, and so do the rows that hold only a residual.
+        while self._near and 2 * (fewest := self._fewest()) <= len(self._near):
+            self._require_affordable(self._work_ahead(fewest))
+            self.rounds.append(self._round(fewest))
+        everything = list(enumerate(self._heights))
+        self.rounds.append([self._front([*self._near, size], len(self._near), everything, is_last=True)])
 
     def _fewest(self) -> int:
         return min(map(len, self._near.values()), default=0)
@@ -57,14 +61,9 @@ class MinimumDegreeOrder:
         if self.work + work_ahead > limits.NORMAL_WORK:
             raise LimitError("gaussian.too_dense", count=f"{self._size:,}")
 
-    def _round(self) -> list[Front]:
-        """Eliminates unknowns that have few neighbours and share no row, or all of them once the rest is dense."""
-        near, fewest = self._near, self._fewest()
-        self._require_affordable(self._work_ahead(fewest))
-        if 2 * fewest > len(near):
-            columns = [*near, self._size]
-            near.clear()
-            return [self._front(columns, len(columns) - 1, list(enumerate(self._heights)))]
+    def _round(self, fewest: int) -> list[Front]:
+        """Eliminates unknowns that have few neighbours and share no row."""
+        near = self._near
         blocked, fronts = set[int](), []
         sparse = [column for column, others in near.items() if len(others) <= fewest + fewest // 2]
         for column in sorted(sparse, key=lambda column: len(near[column])):
@@ -74,16 +73,16 @@ class MinimumDegreeOrder:
                 for other in others - {self._size}:
                     near[other] |= others
                     near[other].remove(column)
-                fronts.append(self._front([column, *sorted(others)], 1, self._holding[column]))
+                fronts.append(self._front([column, *sorted(others)], 1, self._holding[column], is_last=False))
         return fronts
 
-    def _front(self, columns: list[int], pivots: int, holding: Sequence[tuple[int, int]]) -> Front:
+    def _front(self, columns: list[int], pivots: int, holding: Sequence[tuple[int, int]], is_last: bool) -> Front:
         taken, group, width = self._taken, len(self._taken), len(columns)
         sources = [(each, taken[each], stop) for each, stop in holding if stop > taken[each]]
         height = 0
         for each, start, stop in sources:
             taken[each], height = stop, height + stop - start
-        is_reduced = not self._near or height > width - pivots
+        is_reduced = is_last or height > width - pivots
         self.work += height * width * (width // 2 if is_reduced else 1)
         self._require_affordable(0)
         left = width - pivots - 1 if is_reduced else height
