@@ -18,7 +18,7 @@ _EXACT = {each: name for name, family in FAMILIES.items() for each in family.exa
 _LETTERS = {
     "Normal": {"μ": "mean", "σ": "sd", "σ^2": "var", "σ²": "var"},
     "Poisson": {"λ": "rate", "μ": "rate"},
-    "Exponential": {"λ": "rate"},
+    "Exponential": {"λ": "rate", "mean": "scale"},
     "Gamma": {"α": "shape", "λ": "rate"},
     "Beta": {"α": "alpha", "a": "alpha", "β": "beta", "b": "beta"},
     "Binomial": {"N": "n", "π": "p", "θ": "p"},

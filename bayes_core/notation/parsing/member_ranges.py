@@ -55,6 +55,9 @@ def with_ranges_listed(expression: Expr, constant: Callable[[Expr], Scalar], obs
                     yield from members(item) if isinstance(item, MemberRange) else [item]
 
     def rule(node: Expr) -> Expr:
+        match node:
+            case Apply("sum" | "mean" | "min" | "max", (MemberRange() as run,), ()) if len(one := members(run)) == 1:
+                return one[0]
         if isinstance(node, Apply):
             return Apply(node.function, tuple(listed(node.arguments)), tuple(listed(node.given)))
         return Syntax("{}", tuple(listed(node.items))) if isinstance(node, Syntax) and node.shape == "{}" else node

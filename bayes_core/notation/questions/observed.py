@@ -41,7 +41,7 @@ class ObservedValues(Struct, frozen=True):
         if isinstance(node, Not | Logic):
             return self.in_event(node)
         changed = self.in_arithmetic(node)
-        is_random = any(self.names.owner(name) or name in self.names.definitions for name in names_in(changed))
+        is_random = any(self._is_unknown(name) or name in self.names.definitions for name in names_in(changed))
         return changed if is_random and not self._tests_a_state(node) else node
 
     def in_arithmetic(self, node: Expr) -> Expr:
@@ -52,10 +52,14 @@ class ObservedValues(Struct, frozen=True):
                 return self.in_event(node)
             case Compare():
                 changed = node.with_children(tuple(map(self.in_arithmetic, node.operands)))
-                return changed if any(map(self.names.owner, names_in(changed))) else node
+                return changed if any(map(self._is_unknown, names_in(changed))) else node
             case Binary() | Negate() | Call():
                 return node.with_children(tuple(map(self.in_arithmetic, node.children())))
         return node
+
+    def _is_unknown(self, name: str) -> bool:
+        is_given = name in self.fixed and self.datum(name) is not None
+        return self.names.owner(name) is not None and not is_given
 
     def _is_false(self, variable: Name) -> bool:
         states = self.names.states(variable)

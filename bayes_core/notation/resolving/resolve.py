@@ -227,8 +227,8 @@ class Resolver(Struct, frozen=True):
         if names.knows(node.name + "²"):
             return Call("sqrt", self._index(Index(node.name + "²", node.indices)))
         if self._is_many(node.name):
-            if len(indices) == 1 and (states := self._states(indices[0])) and _counts_from_one(states):
-                members = [self._index(Index(node.name, (number(at),))) for at in range(1, len(states.states) + 1)]
+            if len(indices) == 1 and (states := self._states(indices[0])) and (places := _whole_numbers(states)):
+                members = [self._index(Index(node.name, (number(at),))) for at in places]
                 tests = [Is(indices[0], (state,)) for state in states.states]
                 return written_as(selected(tests, members), Index(node.name, indices))
             raise NotationError("names.bad_index", text=spell(node))
@@ -328,18 +328,16 @@ class Resolver(Struct, frozen=True):
         typed, items = list[Expr](), list[Expr]()
         # `count(y)` is the length of y, and `count(A, B)` is how many of the two hold.
         read = self.condition if node.function == "count" and len(node.arguments) > 1 else self._resolved
-        for argument in with_ranges_listed(node, self.constant).children():
+        if not isinstance(listed := with_ranges_listed(node, self.constant), Apply):
+            return self._resolved(listed)
+        for argument in listed.children():
             members = self._members(argument) or (self._by_member(argument) if is_over_rows(node) else [])
             items += map(read, members or (argument,))
             typed.append(argument if members else items[-1])
-            # Of one variable, mean(X) would be X itself, where E(X) is meant.
-            if (
-                node.function == "mean"
-                and node.arguments == (argument,)
-                and not members
-                and not self.is_constant(items[0])
-            ):
-                raise NotationError("names.nested_question", text=spell(node))
+            # `sum(x[i])` and `mean(X)` would be their own argument, which is never what is meant.
+            is_number = isinstance(argument, Name) and argument.name in self.names.constants
+            if node.function != "count" and node.arguments == (argument,) and not (members or is_number):
+                raise NotationError("spellings.over_one_value", function=node.function)
         return of_unknowns(node, typed, items)
 
     def _by_member(self, formula: Expr) -> list[Expr]:
@@ -365,6 +363,12 @@ class Resolver(Struct, frozen=True):
 
 def _counts_from_one(states: States) -> bool:
     return [state.number for state in states.states] == list(range(1, len(states.states) + 1))
+
+
+def _whole_numbers(states: States) -> list[int]:
+    """Nothing, unless each state is one."""
+    found = [int(each.number) for each in states.states if each.number is not None and each.number % 1 == 0]
+    return found if len(found) == len(states.states) and min(found) >= 0 else []
 
 
 def _by_position(node: Index, states: States, series: Series) -> Expr:
