@@ -18,13 +18,14 @@ from bayes_core.distributions.bounded import exact_power
 from bayes_core.distributions.special import is_affordable, rising
 from bayes_core.distributions.transformed import GammaPower
 from bayes_core.errors import ImpossibleEvidenceError
-from bayes_core.inference.conjugate.powers import UNIT, covers, is_on, power_in, shape_of
+from bayes_core.inference.conjugate.powers import UNIT, covers, is_on, shape_of
 from bayes_core.inference.conjugate.samples import LikelihoodTerm, Link, Sample
 from bayes_core.inference.conjugate.symbol_table import SymbolTable
 from bayes_core.inference.conjugate.symbolic_value import SymbolicValue
 from bayes_core.inference.conjugate.update import FamilyMember, Update
 from bayes_core.inference.posterior import Derivation
 from bayes_core.model.expressions import Binary, Expr, number
+from bayes_core.model.monomials import power_in
 
 
 class GammaStatistics(NamedTuple):

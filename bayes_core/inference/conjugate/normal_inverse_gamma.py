@@ -13,7 +13,7 @@ from bayes_core.distributions import Normal
 from bayes_core.distributions.constraints import POSITIVE, check_rule
 from bayes_core.inference.conjugate.gamma import ScaleUpdate
 from bayes_core.inference.conjugate.normal_mean import mean_symbols
-from bayes_core.inference.conjugate.powers import Shape, covers, raised, shape_of, variance_power
+from bayes_core.inference.conjugate.powers import Shape, covers, shape_of, variance_power
 from bayes_core.inference.conjugate.samples import LikelihoodTerm, Link, Sample
 from bayes_core.inference.conjugate.symbol_table import SymbolTable
 from bayes_core.inference.conjugate.symbolic_value import SymbolicValue
@@ -21,6 +21,7 @@ from bayes_core.inference.conjugate.update import FamilyMember
 from bayes_core.inference.posterior import Derivation, JointDensity
 from bayes_core.model.expressions import Expr, Name, names_in
 from bayes_core.model.model import Distribution, Variable
+from bayes_core.model.monomials import raised
 
 _GRID = 61
 

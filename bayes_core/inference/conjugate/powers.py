@@ -1,11 +1,10 @@
-"""Reads an argument as a multiple of a power of the unknown, and a prior's kernel as a product of such things."""
+"""Reads a Normal's spread as a power of the unknown, and a prior's kernel as a product of powers and decays."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Collection
 from fractions import Fraction
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -13,64 +12,10 @@ from bayes_core.model.affine import linear
 from bayes_core.model.evaluation import evaluate_scalar
 from bayes_core.model.expressions import Binary, Call, Expr, Name, Negate, Number, names_in, number
 from bayes_core.model.model import Distribution, Interval, Kernel, Model, Variable
+from bayes_core.model.monomials import Power, power_in
 
 UNIT = number(1)
 _HALF = Fraction(1, 2)
-
-
-class Power(NamedTuple):
-    """`factor` × `unknown`^`exponent`."""
-
-    factor: Expr
-    unknown: str
-    exponent: Fraction
-
-    def raised(self, exponent: Fraction | int) -> Power:
-        return Power(raised(self.factor, exponent), self.unknown, self.exponent * exponent)
-
-
-def raised(factor: Expr, exponent: Fraction | int) -> Expr:
-    match factor:
-        case _ if factor == UNIT or exponent == 1:
-            return factor
-        case Binary("/", above, below) if exponent == -1:
-            return below if above == UNIT else Binary("/", below, above)
-        case Call("sqrt", inner):
-            return raised(inner, exponent * _HALF)
-    return Binary("/", UNIT, factor) if exponent == -1 else Binary("^", factor, number(exponent))
-
-
-def power_in(expression: Expr, unknowns: Collection[str]) -> Power | None:
-    """None for anything but a multiple of a power of one unknown."""
-
-    def is_known(part: Expr) -> bool:
-        return not any(name in unknowns for name in names_in(part))
-
-    def times(known: Expr, part: Expr, exponent: Fraction | int = 1) -> Power | None:
-        if (power := power_in(part, unknowns)) is None:
-            return None
-        power = power.raised(exponent)
-        if known == UNIT:
-            return power
-        return power._replace(factor=known if power.factor == UNIT else Binary("*", known, power.factor))
-
-    match expression:
-        case Name(name) if name in unknowns:
-            return Power(UNIT, name, Fraction(1))
-        case Binary("*", known, rest) if is_known(known):
-            return times(known, rest)
-        case Binary("*", rest, known) if is_known(known):
-            return times(known, rest)
-        case Binary("/", rest, known) if is_known(known):
-            return times(raised(known, -1), rest)
-        case Binary("/", known, rest) if is_known(known):
-            return times(known, rest, -1)
-        case Binary("^", base, exponent) if not names_in(exponent):
-            if isinstance(value := evaluate_scalar(exponent, {}), Fraction) and value:
-                return times(UNIT, base, value)
-        case Call("sqrt", inner):
-            return times(UNIT, inner, _HALF)
-    return None
 
 
 def variance_power(parameter: str, spread: Expr, unknowns: Collection[str]) -> Power | None:

@@ -15,12 +15,13 @@ from bayes_core.distributions import check_data, density_of
 from bayes_core.distributions.constraints import NOT_NEGATIVE, POSITIVE, check_rule
 from bayes_core.errors import at
 from bayes_core.inference.conjugate.forms import Form
-from bayes_core.inference.conjugate.powers import UNIT, Power, covers, power_in, variance_power
+from bayes_core.inference.conjugate.powers import UNIT, covers, variance_power
 from bayes_core.inference.conjugate.symbol_table import SymbolDefinition, SymbolTable
 from bayes_core.inference.conjugate.symbolic_value import MOST_EXACT, SymbolicValue, mean_of, sum_of
 from bayes_core.model.evaluation import evaluate
 from bayes_core.model.expressions import Binary, Expr, Index, Name, Number, names_in
 from bayes_core.model.model import Datum, Distribution, Model, Variable
+from bayes_core.model.monomials import Power, power_in
 from bayes_core.model.names import family_name, family_of
 from bayes_core.model.series import Series
 from bayes_core.model.unroll import size_of

@@ -15,6 +15,7 @@ from bayes_core.inference.linear_gaussian.system import LinearEquation, LinearSy
 from bayes_core.model.expressions import Expr
 from bayes_core.model.symbolic import ONE
 from bayes_core.numerics.rounding import Real
+from bayes_core.numerics.sweep import sweep
 
 Matrix = NDArray[Any]
 
@@ -96,8 +97,6 @@ def swept(matrix: Matrix) -> Matrix:
         pivot = found[k, k]
         if pivot <= (0 if isinstance(pivot, Fraction) else 1e-13 * matrix[k, k]):
             found[k] = found[:, k] = 0 * pivot
-            continue
-        row, column = found[k] / pivot, found[:, k].copy()
-        found -= np.outer(column, row)
-        found[k], found[:, k], found[k, k] = row, -column / pivot, 1 / pivot
+        else:
+            sweep(found, k)
     return found

@@ -9,7 +9,8 @@ from typing import Any
 from msgspec import Struct
 
 from bayes_core.model.evaluation import Scope, evaluate
-from bayes_core.model.expressions import Binary, Call, Expr, Index, Name, Negate, Number, names_in
+from bayes_core.model.expressions import Binary, Expr, Index, Name, Negate, Number, names_in
+from bayes_core.model.monomials import monomial
 from bayes_core.model.symbolic import ONE, over, times
 
 # An unknown (None in the constant term) and a factor in the other unknowns, to a number or an array of them.
@@ -73,28 +74,12 @@ class TermReader(Struct, frozen=True):
 
     def split(self, node: Expr) -> tuple[Expr, Any]:
         """A factor in the other unknowns and its known multiple. A power of one name is always spelled name ^ k."""
-        if (found := self._monomial(node)) is None:
+        if (found := monomial(node, self.is_other)) is None:
             return node, Fraction(1)
         factor: Expr = ONE
-        for base, power in sorted(found[0].items(), key=repr):
-            factor = times(factor, Binary("^", base, Number(power))) if power else factor
-        return factor, evaluate(found[1], self.scope)
-
-    def _monomial(self, node: Expr) -> tuple[dict[Expr, Fraction], Expr] | None:
-        if not any(map(self.is_other, names_in(node))):
-            return {}, node
-        match node:
-            case Name():
-                return {node: Fraction(1)}, ONE
-            case Call("sqrt", base):
-                return self._monomial(Binary("^", base, Number(Fraction(1, 2))))
-            case Binary("^", base, Number(power) as exponent) if inner := self._monomial(base):
-                return {each: k * power for each, k in inner[0].items()}, Binary("^", inner[1], exponent)
-            case Binary("*" | "/" as sign, left, right) if (a := self._monomial(left)) and (b := self._monomial(right)):
-                direction = 1 if sign == "*" else -1
-                powers = {each: a[0].get(each, 0) + direction * b[0].get(each, Fraction(0)) for each in a[0] | b[0]}
-                return powers, Binary(sign, a[1], b[1])
-        return None
+        for name, power in sorted(found.exponents.items()):
+            factor = times(factor, Binary("^", Name(name), Number(power)))
+        return factor, evaluate(found.factor, self.scope)
 
 
 def _alike(x: Any, y: Any) -> tuple[Any, Any]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
+import numpy as np
+
 from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError, NotationError, at
 from bayes_core.model.evaluation import evaluate_scalar
@@ -17,6 +19,7 @@ from bayes_core.notation.data.data_syntax import JointNormal, declared_in, plain
 from bayes_core.notation.resolving.known_lists import as_number
 from bayes_core.notation.resolving.vocabulary import Vocabulary
 from bayes_core.notation.syntax import Apply, Assignment, LawLine, Statement, Syntax, keyword_argument, target_name
+from bayes_core.numerics.sweep import sweep
 from bayes_core.structs import replace
 
 _SPELLINGS = ("mvn", "mvnormal", "multinormal", "multivariatenormal")
@@ -92,13 +95,10 @@ def _known(cell: Expr, statements: Sequence[Statement], names: Vocabulary) -> Fr
 
 
 def _regressions(covariance: Sequence[Sequence[Fraction]]) -> Iterator[tuple[list[Fraction], Fraction]]:
-    """Each member's coefficients on those before it, and the variance that is left, by the sweep operator."""
-    matrix = [list(row) for row in covariance]
-    size = len(matrix)
-    for k in range(size):
-        if (pivot := matrix[k][k]) <= 0:
+    """Each member's coefficients on those before it, and the variance that is left."""
+    matrix = np.array(covariance, dtype=object)
+    for k in range(len(matrix)):
+        if matrix[k, k] <= 0:
             raise ModelError("functions.mvn_definite")
-        yield [matrix[j][k] for j in range(k)], pivot
-        matrix[k] = [each / pivot for each in matrix[k]]
-        for i in (i for i in range(size) if i != k):
-            matrix[i] = [each - matrix[i][k] * own for each, own in zip(matrix[i], matrix[k], strict=True)]
+        yield list(matrix[:k, k]), matrix[k, k]
+        sweep(matrix, k)

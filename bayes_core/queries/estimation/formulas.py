@@ -12,6 +12,7 @@ from bayes_core.distributions import FAMILIES
 from bayes_core.model.affine import expanded, linear, straight
 from bayes_core.model.expressions import Binary, Call, Expr, Name, Negate, Number, names_in, number
 from bayes_core.model.model import Distribution, Plate
+from bayes_core.model.monomials import power_in
 from bayes_core.model.symbolic import ONE, ZERO, Symbolic, minus, over, plus, squared, times
 from bayes_core.queries.estimation.steps import MaximumFormulas, SampleStatistic
 from bayes_core.structs import replace
@@ -40,24 +41,6 @@ class _Term(Struct, frozen=True):
 
 def formulas_for(name: str, draws: Sequence[DensityTerm]) -> MaximumFormulas | None:
     return _from_terms(name, draws) or _quadratic(name, draws) or (_lone(name, *draws) if len(draws) == 1 else None)
-
-
-def monomial(node: Expr, name: str) -> tuple[Expr, Fraction] | None:
-    """c and k, if the expression is c · name^k."""
-    match node:
-        case Name(found) if found == name:
-            return ONE, Fraction(1)
-        case Call("sqrt", Name(found)) if found == name:
-            return ONE, Fraction(1, 2)
-        case Binary("^", Name(found), Number(exponent)) if found == name:
-            return ONE, exponent
-        case Binary("*" | "/" as sign, left, right) if (name in names_in(left)) != (name in names_in(right)):
-            combine = times if sign == "*" else over
-            if inner := monomial(left, name):
-                return combine(inner[0], right), inner[1]
-            if inner := monomial(right, name):
-                return combine(left, inner[0]), inner[1] * (1 if sign == "*" else -1)
-    return None
 
 
 def _negative_of(node: Expr) -> Expr | None:
@@ -176,9 +159,9 @@ def _term(name: str, draw: DensityTerm) -> _Term | None:
         if term and argument[1] == minus(ONE, Name(name)):
             return _Term(term.b, term.a)
         return term if argument[1] == Name(name) else None
-    if (found := monomial(argument[1], name)) is None:
+    if (found := power_in(argument[1], [name])) is None:
         return None
-    factor, exponent = found
+    factor, _, exponent = found
     b = _product(factor, term.b) if term.power == 1 else over(term.b, factor if term.power == -1 else squared(factor))
     return _Term(_scaled(term.a, abs(exponent)), b, term.power * exponent, term.divisor)
 

@@ -16,7 +16,7 @@ from bayes_core.model.evaluation import evaluate
 from bayes_core.model.expressions import Call, Expr, Index, Name, Vector, names_in, rewrite, walk
 from bayes_core.model.laws import distributions_of, families_of, is_discrete, is_vector
 from bayes_core.model.model import Distribution, Interval, Kernel, Model, Variable
-from bayes_core.queries.estimation.formulas import monomial
+from bayes_core.model.monomials import power_in
 from bayes_core.structs import replace
 
 _Ends = tuple[float, float]
@@ -78,4 +78,4 @@ def _ends(model: Model, name: str, child: Variable, argument: Expr, constraint: 
             ends = np.sort([(low - offset) / slope, (high - offset) / slope], axis=0)
             return float(ends[0].max(initial=-math.inf)) + 0.0, float(ends[1].min(initial=math.inf))
     is_rooted = any(node in (Call("sqrt", Name(name)), Call("log", Name(name))) for node in walk(argument))
-    return (0.0, math.inf) if is_rooted or (low == 0 and monomial(argument, name)) else None
+    return (0.0, math.inf) if is_rooted or (low == 0 and power_in(argument, [name])) else None
