@@ -43,6 +43,7 @@ from bayes_core.distributions.special import (
     log_poisson_term,
     rising,
     scipy_special,
+    upper_beta,
 )
 from bayes_core.errors import LimitError, ModelError
 from bayes_core.model.evaluation import Scalar
@@ -182,7 +183,7 @@ class NegativeBinomial(Counts):
         return scipy_special().betainc(floats(self.r), self._failures(x) + 1, floats(self.p))
 
     def _sf(self, x: Floats) -> Floats:
-        return scipy_special().betaincc(floats(self.r), self._failures(x) + 1, floats(self.p))
+        return upper_beta(floats(self.r), self._failures(x) + 1, floats(self.p))
 
     def _exact_density(self, x: Fraction) -> Parameter:
         failures, power = self._failures(x), exact_power(self.p, self.r)

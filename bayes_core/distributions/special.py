@@ -111,6 +111,14 @@ def log_beta_density(x: Floats, a: Floats, b: Floats) -> Floats:
     return np.where(large, np.log(a + b - 1) + log_binomial_term(a - 1, b - 1, x), plain)[()]
 
 
+def upper_beta(a: Floats, b: Floats, x: Floats) -> Floats:
+    """betaincc is ten times as slow as betainc, and is needed only where 1 - x would lose the digits of x."""
+    a, b, x = np.broadcast_arrays(a, b, x)
+    found, is_small = np.asarray(scipy_special().betainc(b, a, 1 - x)), x <= 1e-3
+    found[is_small] = scipy_special().betaincc(a[is_small], b[is_small], x[is_small])
+    return found[()]
+
+
 def _continued_fraction(first: Floats, terms: Iterator[tuple[Floats, Floats]]) -> Floats:
     """first + a1/(b1 + a2/(b2 + …)), by Lentz's method. In a far tail no partial denominator is 0."""
     value, upper, lower, is_open = first, first, 0.0, True

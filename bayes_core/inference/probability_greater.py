@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
@@ -53,8 +54,13 @@ def _marks(density: Density) -> Floats:
     return np.asarray(marks[np.isfinite(marks)])
 
 
+@cache
+def _gauss_rule(count: int) -> tuple[Floats, Floats]:
+    return np.polynomial.legendre.leggauss(count)
+
+
 def _log_integral(leader: Density, bounds: Sequence[Bound], edges: Floats, count: int) -> float:
-    nodes, weights = np.polynomial.legendre.leggauss(count)
+    nodes, weights = _gauss_rule(count)
     halves = np.diff(edges)[:, None] / 2
     points = edges[:-1, None] + halves * (nodes + 1)
     with np.errstate(all="ignore"):

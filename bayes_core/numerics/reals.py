@@ -13,7 +13,14 @@ from typing import Any, cast
 from bayes_core.numerics.estimates import has_error, propagated, require_clear_of_zero
 from bayes_core.numerics.rounding import Real, approximate, from_log, to_decimal, to_log, wide_context
 
-_SAFE = 1e150
+_SAFE, _SAFE_BITS = 1e150, 497
+
+
+def _is_moderate(value: Real) -> bool:
+    """Whether one operation in floats can neither overflow nor underflow."""
+    if isinstance(value, Fraction):
+        return abs(value.numerator.bit_length() - value.denominator.bit_length()) < _SAFE_BITS
+    return value == 0 or 1 / _SAFE < value < _SAFE or -_SAFE < value < -1 / _SAFE
 
 
 def _combined(operation: Callable[[Any, Any], Any], left: Real, right: Real) -> Real:
@@ -21,7 +28,7 @@ def _combined(operation: Callable[[Any, Any], Any], left: Real, right: Real) -> 
         return Fraction(operation(left, right))
     if has_error(left, right):
         return cast(Real, propagated(partial(_combined, operation), left, right))
-    if all(each == 0 or 1 / _SAFE < each < _SAFE or -_SAFE < each < -1 / _SAFE for each in (left, right)):
+    if _is_moderate(left) and _is_moderate(right):
         return float(operation(float(left), float(right)))
     with localcontext(wide_context()):
         return approximate(operation(to_decimal(left), to_decimal(right)))

@@ -41,6 +41,11 @@ def test_normal_means_far_from_their_prior():
 
     logs = np.array([log_evidence(y[:at]) + log_evidence(y[at:]) for at in PLACES])
     assert answers(y, model, "E(τ | y)") == pytest.approx([special.softmax(logs) @ PLACES], rel=1e-8)
+    sums, counts = (np.cumsum(y), np.append(np.cumsum(y[:0:-1])[::-1], 0)), (PLACES, SIZE - PLACES)
+    (a, b), spreads = (np.divide(sums, np.add(counts, 4e-10)), 4 / np.add(counts, 4e-10))
+    weights, shift = special.softmax(logs), stats.norm(2 * b - a + 1, np.sqrt(spreads[0] + 4 * spreads[1]))
+    mean, median = answers(y, model, "E(2 * b - a + 1 | y)", "median(2 * b - a + 1 | y)")
+    assert (mean, 0.5) == pytest.approx((weights @ shift.mean(), weights @ shift.cdf(median)))
     assert answers(y, model, "P(y)") == pytest.approx([np.exp(logs).mean()], rel=1e-7, abs=0)
 
 

@@ -37,6 +37,9 @@ def shape_and_rate(law: Distribution) -> tuple[Expr, Expr]:
 
 
 def mean_and_variance(law: Distribution) -> tuple[Expr, Expr] | None:
-    """None unless its family has formulas for them that hold whatever the arguments are."""
+    """None unless its family has formulas for them that hold whatever the unknowns are."""
     mean, variance = applied(law.family, "E", law.arguments), applied(law.family, "Var", law.arguments)
-    return (mean, variance) if mean and variance and FAMILIES[law.family].tail_argument is None else None
+    if not (mean and variance):
+        return None
+    order = law.get(name) if (name := FAMILIES[law.family].tail_argument) else None
+    return (mean, variance) if name is None or (isinstance(order, Number) and order.value > 2) else None

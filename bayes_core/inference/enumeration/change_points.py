@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from bayes_core.distributions import density_of
+from bayes_core.distributions import Density, Normal, density_of
 from bayes_core.distributions.univariate import Floats, Univariate
 from bayes_core.inference.collapse.groups import PAIRS, conditional_law, statistics_of
 from bayes_core.inference.collapse.reduced import is_untruncated
@@ -17,14 +17,15 @@ from bayes_core.inference.enumeration.segments import segment_conditions
 from bayes_core.inference.log_density import log_density
 from bayes_core.inference.posterior import ConditionedModel, Derivation, Outcome, Posterior, Steps
 from bayes_core.inference.rows import Rows
-from bayes_core.model.evaluation import evaluate
+from bayes_core.model.affine import linear
+from bayes_core.model.evaluation import Scalar, evaluate
 from bayes_core.model.expressions import Expr, Name, names_in, number
 from bayes_core.model.laws import expressions_of
 from bayes_core.model.model import Distribution, Variable
 from bayes_core.model.series import Series
 from bayes_core.model.symbolic import ONE, minus, over, plus, squared, times
 from bayes_core.model.unroll import map_law
-from bayes_core.numerics.rounding import from_log
+from bayes_core.numerics.rounding import Real, from_log
 
 _MOST_CONDITIONS = 7
 _CELLS_AT_ONCE = 2**20
@@ -32,12 +33,10 @@ _VALUE, _SUMS = Name("observed value"), (Name("first sum"), Name("second sum"))
 
 
 class SegmentedPosterior(Posterior):
-    """Of one row. Anything but a parameter's own distribution is asked of the posterior that `solve` finds."""
+    """Of one row. What the segments' sums do not give is asked of the posterior that `solve` finds for the row."""
 
-    def __init__(
-        self, log_evidence: float, density: Callable[[Expr], Univariate | None], solve: Callable[[], Posterior]
-    ) -> None:
-        self.total, self._density, self._solve = from_log(log_evidence), density, solve
+    def __init__(self, segments: _Segments, row: int, total: Real, solve: Callable[[int], Posterior]) -> None:
+        self._segments, self._row, self.total, self._solve = segments, row, total, partial(solve, row)
 
     @property
     def steps(self) -> Steps:
@@ -47,10 +46,12 @@ class SegmentedPosterior(Posterior):
         return Derivation(self.total)
 
     def marginal(self, quantity: Expr) -> Derivation[Univariate] | None:
-        return Derivation(own) if (own := self._density(quantity)) else self._solve().marginal(quantity)
+        density = self._segments.density(self._row, quantity)
+        return self._solve().marginal(quantity) if density is None else Derivation(density)
 
     def expectation(self, quantity: Expr) -> Derivation[Outcome] | None:
-        return Derivation(own.mean()) if (own := self._density(quantity)) else self._solve().expectation(quantity)
+        mean = self._segments.mean(self._row, quantity)
+        return self._solve().expectation(quantity) if mean is None else Derivation(mean)
 
     def probability(self, event: Expr) -> Derivation[Outcome] | None:
         return self._solve().probability(event)
@@ -84,19 +85,36 @@ class _Segments:
         self._laws = {name: _posterior_law(prior) for name, prior in priors.items()}
         self._sums = np.zeros((len(priors), 2, len(rows)))
 
-    def density(self, row: int, quantity: Expr) -> Univariate | None:
-        if not (isinstance(quantity, Name) and quantity.name in self._laws):
+    def _law_in(self, row: int, name: str) -> Density:
+        sums = self._sums[list(self._laws).index(name), :, row].tolist()
+        return density_of(self._laws[name], {**self._constants, _SUMS[0].name: sums[0], _SUMS[1].name: sums[1]})
+
+    def _as_sum(self, row: int, quantity: Expr) -> tuple[Scalar, list[tuple[Scalar, Density]]] | None:
+        """Of a sum of multiples of the parameters: its constant, and each multiple with its parameter's posterior."""
+        if not all(name in self._laws or name in self._constants for name in names_in(quantity)):
             return None
-        sums = self._sums[list(self._laws).index(quantity.name), :, row].tolist()
-        return density_of(
-            self._laws[quantity.name], {**self._constants, **dict(zip(names_in(*_SUMS), sums, strict=True))}
-        )
+        form = linear(quantity, self._laws, self._constants)
+        addends = [(each, self._law_in(row, part.name)) for part, each in form.terms if isinstance(part, Name)]
+        return (form.offset, addends) if 0 < len(addends) == len(form.terms) else None
+
+    def mean(self, row: int, quantity: Expr) -> float | None:
+        if (found := self._as_sum(row, quantity)) is None:
+            return None
+        return float(found[0]) + sum(float(multiple) * float(law.mean()) for multiple, law in found[1])
+
+    def density(self, row: int, quantity: Expr) -> Density | None:
+        """Of a parameter, or of a sum of Normal ones."""
+        if isinstance(quantity, Name) and quantity.name in self._laws:
+            return self._law_in(row, quantity.name)
+        found, mean = self._as_sum(row, quantity), self.mean(row, quantity)
+        if found is None or mean is None or not all(isinstance(law, Normal) for _, law in found[1]):
+            return None
+        return Normal(mean, sum(float(multiple) ** 2 * float(law.variance()) for multiple, law in found[1]), "var")
 
     def likeliest_means(self, logs: Floats) -> dict[str, float]:
         """Each parameter's mean in the likeliest row that gives it data, where the three densities keep most digits."""
         rows = np.where(self._sums.any(axis=1), logs, -np.inf).argmax(axis=1).tolist()
-        densities = {name: self.density(row, Name(name)) for name, row in zip(self._laws, rows, strict=True)}
-        return {name: float(each.mean()) for name, each in densities.items() if each}
+        return {name: float(self._law_in(row, name).mean()) for name, row in zip(self._laws, rows, strict=True)}
 
     def _terms(self, point: Mapping[str, float], pattern: int) -> Floats | None:
         """Where the conditions that hold are the bits of `pattern`: each observation's addends and log density."""
@@ -161,7 +179,4 @@ def segmented_posteriors(
         logs = segments.log_evidences(segments.likeliest_means(logs))
     if logs is None:
         return None
-    return [
-        SegmentedPosterior(each, partial(segments.density, row), partial(solve, row))
-        for row, each in enumerate(logs.tolist())
-    ]
+    return [SegmentedPosterior(segments, row, from_log(each), solve) for row, each in enumerate(logs.tolist())]

@@ -14,15 +14,16 @@ from bayes_core.errors import LimitError, NoAnswerError
 from bayes_core.inference.collapse.factors import DensityFactor, FunctionForm, law_factor, law_form
 from bayes_core.inference.collapse.reduced import ReducedModel, is_untruncated
 from bayes_core.inference.collapse.symbolic import mean_and_variance, name_for, normal, normal_variance
-from bayes_core.inference.joint_density.algebra import floats
+from bayes_core.inference.joint_density.algebra import floats, log_size
 from bayes_core.inference.joint_density.building import extended, folded, typical
 from bayes_core.inference.joint_density.density import LogDensity, Values
 from bayes_core.inference.joint_density.modes import LocalMode
+from bayes_core.inference.joint_density.tails import divergence
 from bayes_core.inference.joint_density.validity import allowed_values, check_arguments
 from bayes_core.inference.quadrature.integrator import Integrator, excess_work
 from bayes_core.model.affine import straight
 from bayes_core.model.expressions import Expr, Name, names_in, substitute
-from bayes_core.model.laws import distributions_of, expressions_of, has_states, is_discrete
+from bayes_core.model.laws import distributions_of, expressions_of, family_is, has_states, is_discrete
 from bayes_core.model.model import Distribution, Mixture, Variable
 from bayes_core.model.symbolic import ZERO, plus, squared, times
 from bayes_core.model.unroll import map_law
@@ -58,11 +59,17 @@ class Conditionals:
     def moments(self, name: str) -> tuple[Expr, Expr] | None:
         """Its mean and variance given its parents."""
         variable = self.variable(name)
-        return (
-            mean_and_variance(variable.law)
-            if isinstance(variable.law, Distribution) and is_untruncated(variable)
-            else None
-        )
+        if not (isinstance(variable.law, Distribution) and is_untruncated(variable)):
+            return None
+        found = mean_and_variance(variable.law)
+        return None if found and family_is(variable, "StudentT") and not self._has_mean_spread(found[1]) else found
+
+    def _has_mean_spread(self, variance: Expr) -> bool:
+        """Noise that is centred on 0 has no mean if its standard deviation has none."""
+        density, mode = self._integrator.density, self._integrator.modes[0]
+        if not names_in(variance) or self.named_in(variance):
+            return not names_in(variance)
+        return divergence(density, mode, lambda values: log_size(variance, values) / 2) is None
 
     def averaged(self, quantity: Expr) -> Expr:
         """A quantity with the same mean, with each variable that it is a straight line in replaced by its own mean."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -13,7 +14,7 @@ from bayes_core import limits
 from bayes_core.distributions.univariate import Floats
 from bayes_core.errors import NoAnswerError
 from bayes_core.inference.joint_density import algebra
-from bayes_core.inference.joint_density.density import Breakpoint, LogDensity, LogTerm, zero_if_undefined
+from bayes_core.inference.joint_density.density import Breakpoint, LogDensity, LogTerm, Values, zero_if_undefined
 from bayes_core.inference.joint_density.modes import LocalMode, distant_mass, rounding_noise
 from bayes_core.inference.quadrature.adaptive import Sums
 from bayes_core.inference.quadrature.grid import MOST_KINKS, NestedGrid, Weights, WorkLimit, usual_order
@@ -26,6 +27,8 @@ _TOLERANCES = (1e-11, 1e-9, 3e-7, 1e-6)
 # Past this cost of a point, finer grids do cost much.
 _COSTLY = 5_000
 _FINEST = 1e-14
+# A term of more rows keeps its values at so many sets of points, where points × rows are so many.
+_FEW_ROWS, _MOST_KEPT, _WORTH_KEEPING = 10, 32, 5_000
 # About the points that a marginal of the easiest density needs.
 _LEAST_POINTS = (600, 20_000, 300_000, 1_000_000)
 
@@ -68,6 +71,22 @@ def excess_work(density: LogDensity) -> Message | None:
     return None
 
 
+def _remembering(term: LogTerm) -> LogTerm:
+    """Grids that differ only in their weights begin on the same points, so a costly term keeps its latest values."""
+    kept: dict[bytes, Floats] = {}
+
+    def log_density(values: Values) -> Floats:
+        if len(values[term.names[0]]) * term.cost < _WORTH_KEEPING:
+            return term.log_density(values)
+        key = hashlib.sha256(b"".join(values[name].tobytes() for name in term.names)).digest()
+        kept[key] = kept.pop(key) if key in kept else term.log_density(values)
+        if len(kept) > _MOST_KEPT:
+            del kept[next(iter(kept))]
+        return kept[key]
+
+    return replace(term, log_density=log_density)
+
+
 class Integrator:
     def __init__(self, density: LogDensity, modes: Sequence[LocalMode], digits: int) -> None:
         far = distant_mass(density, modes[0])
@@ -75,7 +94,8 @@ class Integrator:
             transform.name: np.append(density.landmarks.get(transform.name, []), transform.value(far[transform.name]))
             for transform in density.transforms
         }
-        self.density, self.modes, self.digits = replace(density, landmarks=landmarks), tuple(modes), digits
+        terms = tuple(_remembering(term) if term.names and term.cost > _FEW_ROWS else term for term in density.terms)
+        self.density, self.modes, self.digits = replace(density, terms=terms, landmarks=landmarks), tuple(modes), digits
         self._least = max(30 * rounding_noise(density, modes[0]), _FINEST)
         usual = _TOLERANCES[max(len(density.transforms) - 1, 2 if density.cost > _COSTLY else 0)]
         self.tolerance = max(min(usual, 10.0 ** -(digits + 2)), self._least)

@@ -113,13 +113,16 @@ class QuadraturePosterior(Posterior):
         if law := self._conditionals.as_normal(quantity):
             # Noise that is centred on 0 still has no mean if its standard deviation has none.
             require_mean(Call("sqrt", law.arguments[1][1]), self._integrator, what)
+        group = self._reduced.groups.get(quantity.name) if isinstance(quantity, Name) else None
+        is_share = group is not None and group.pair == "beta"
         quantity = self._conditionals.averaged(quantity)
         if not names_in(quantity):
             return float(algebra.floats(quantity, {}))
         if quantity not in self._means:
             integrator, quantity_there = self._holding(quantity)
             require_defined(quantity_there, integrator, what)
-            require_mean(quantity_there, integrator, what)
+            if not is_share:
+                require_mean(quantity_there, integrator, what)
             sign, size = average(integrator, quantity_there, self._integration(quantity_there, integrator), what)
             self._means[quantity] = reals.product(sign * 1.0, from_log(size))
         return self._means[quantity]

@@ -62,6 +62,7 @@ class ExpectedUtilityFinder:
     def __init__(self, problem: DecisionProblem) -> None:
         self.problem, self._engine = problem, Engine(problem.chance, problem.options)
         self._compared: dict[tuple[q.Summary, bool], ExpectedUtilities] = {}
+        self._utilities_of: dict[q.Summary, Expr] = {}
 
     def outcomes(self, names: Sequence[str], given: q.Terms, action: Action | None = None) -> OutcomeTable | None:
         """The joint distribution of variables with few values."""
@@ -184,6 +185,11 @@ class ExpectedUtilityFinder:
 
     def utility(self, query: q.Summary) -> Expr:
         """Written out, with the given values put in."""
+        if query not in self._utilities_of:
+            self._utilities_of[query] = self._written_out(query)
+        return self._utilities_of[query]
+
+    def _written_out(self, query: q.Summary) -> Expr:
         utility = substitute(query.quantity, self.problem.model.derived)
         for term in query.given.fixed:
             if isinstance(term.value, State | Number) and term.name in names_in(utility):
