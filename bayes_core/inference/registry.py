@@ -40,10 +40,15 @@ class Method(Struct, frozen=True):
     asked_as: tuple[str, ...] = ()
     repeats: bool = False
     sums_labels: bool = False
+    is_for_long_normal_chains: bool = False
 
     @property
     def samples(self) -> bool:
         return self.precision == "Monte Carlo error"
+
+    def may_take(self, model: Model) -> bool:
+        """Known without importing it."""
+        return not self.is_for_long_normal_chains or (model.rolled is not None and not model.rolled.chain.states)
 
     def plan(self, problem: Request | ConditionedModel, context: Context) -> Posterior | Declined:
         found: Posterior | Declined = import_module(f"bayes_core.inference.{self.package}").plan(problem, context)
@@ -52,6 +57,7 @@ class Method(Struct, frozen=True):
 
 METHODS = (
     Method("facts", "question", asked_as=("tree", "table")),
+    Method("gaussian.rolled", "question", repeats=True, is_for_long_normal_chains=True),
     Method("chain", "question", repeats=True),
     Method("elimination", "question", asked_as=("elimination", "clique tree", "enumeration", "table")),
     Method("stated", "discrete", is_closed_form=True),
@@ -92,7 +98,11 @@ class Registry:
     def for_question(self, request: Request) -> Posterior | None:
         """None leaves the question to be conditioned, and split into components."""
         for method in METHODS:
-            if method.takes == "question" and self._asked in (None, *method.asked_as):
+            if (
+                method.takes == "question"
+                and self._asked in (None, *method.asked_as)
+                and method.may_take(request.model)
+            ):
                 found = method.plan(request, self.context)
                 if not isinstance(found, Declined):
                     return found
@@ -103,7 +113,7 @@ class Registry:
     def for_each(self, model: Model, query: Repeated) -> Steps | None:
         """None leaves the questions to be answered one by one."""
         for method in METHODS:
-            if method.repeats and self._asked in (None, *method.asked_as):
+            if method.repeats and self._asked in (None, *method.asked_as) and method.may_take(model):
                 plan_each = import_module(f"bayes_core.inference.{method.package}").plan_each
                 steps: Steps | None = plan_each(model, query, self.context)
                 if steps:

@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from bayes_core.model.expressions import Name, substitute
+from bayes_core.model.affine import straight
+from bayes_core.model.expressions import Name, names_in, substitute
 from bayes_core.model.laws import is_vector
 from bayes_core.model.model import Chain, Distribution, Mixture, Model, States, Table, Variable
 from bayes_core.model.names import family_of
@@ -19,13 +20,13 @@ class StillRolledError(Exception):
     """No pass along a rolled chain answers the question."""
 
 
-def chain_of(model: Model) -> Chain | None:
-    """The chain that the whole model is."""
+def chain_of(model: Model, *, is_finite: bool = True) -> Chain | None:
+    """The chain that the whole model is. One that is not finite has no `states`."""
     if model.rolled:
         return model.rolled.chain
     if model.confounded or sum(map(len, model.members.values())) != len(model.variables):
         return None
-    chain = next(filter(None, (markov_chain(model, name) for name in model.members)), None)
+    chain = next(filter(None, (markov_chain(model, name, is_finite=is_finite) for name in model.members)), None)
     if chain is None:
         return None
     emitted, variables = {}, dict(chain.first_step.variables)
@@ -42,7 +43,7 @@ def chain_of(model: Model) -> Chain | None:
     return replace(chain, emitted=emitted, first_step=replace(chain.first_step, variables=variables))
 
 
-def markov_chain(model: Model, name: str) -> Chain | None:
+def markov_chain(model: Model, name: str, *, is_finite: bool = True) -> Chain | None:
     """The members of this name, if they are a chain. Whatever depends on them is left out."""
     if model.rolled:
         return model.rolled.chain if model.rolled.chain.name == name else None
@@ -50,10 +51,29 @@ def markov_chain(model: Model, name: str) -> Chain | None:
     if len(members) < 2 or (steps := _steps(members)) is None or members[0] not in model.variables:
         return None
     first, second = model.variables[members[0]], _shared(model, members[1:], members[:-1], members[0])
-    if second is None or first.parents or not isinstance(first.domain, States) or second.domain != first.domain:
+    if (
+        second is None
+        or first.parents
+        or isinstance(first.domain, States) != is_finite
+        or second.domain != first.domain
+    ):
         return None
     first_step = Model({first.name: first, second.name: second}, constants=model.constants, symbols=model.symbols)
-    return Chain(name, steps, first.domain.states, {}, first_step)
+    return Chain(name, steps, first.domain.states if isinstance(first.domain, States) else (), {}, first_step)
+
+
+def is_linear_gaussian(chain: Chain) -> bool:
+    """Whether it emits one variable, and each law is Normal in numbers, with a mean linear in its parent."""
+
+    def is_plain(variable: Variable) -> bool:
+        law = variable.law
+        if not isinstance(law, Distribution) or law.family != "Normal" or variable.domain:
+            return False
+        (_, mean), (_, spread) = law.arguments
+        line = straight(mean, variable.parents[0]) if variable.parents else (mean,)
+        return line is not None and all(name in chain.first_step.constants for name in names_in(*line, spread))
+
+    return len(chain.emitted) == 1 and all(map(is_plain, chain.first_step.variables.values()))
 
 
 def _steps(members: Sequence[str]) -> range | None:

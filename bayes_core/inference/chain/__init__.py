@@ -39,7 +39,7 @@ def _tables_of(model: Model, context: Context) -> ChainTables | None:
         return None
     if __name__ not in context.kept:
         context.kept[__name__] = None
-        if chain := chain_of(model):
+        if (chain := chain_of(model)) and chain.states:
             from bayes_core.inference.chain.tables import tables_of
 
             context.kept[__name__] = tables_of(chain)

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from bayes_core.inference.chain.observations import Observations
 from bayes_core.inference.chain.tables import ChainTables
 from bayes_core.inference.elimination.arithmetic import SMALLEST_FLOAT, Floats, Logarithms, Semiring, floor_of
 from bayes_core.inference.elimination.factor import Table
+from bayes_core.inference.observations import Observations
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real, from_log
 

@@ -12,7 +12,6 @@ from bayes_core.distributions.mixtures import MixtureDistribution
 from bayes_core.distributions.regions import region_of, shares
 from bayes_core.distributions.univariate import Univariate
 from bayes_core.errors import ImpossibleEvidenceError
-from bayes_core.inference.chain.observations import Observations
 from bayes_core.inference.chain.passes import Passes, Trellis, decoded
 from bayes_core.inference.chain.steps import (
     BeliefsOverTime,
@@ -24,10 +23,11 @@ from bayes_core.inference.chain.steps import (
     StateAverage,
 )
 from bayes_core.inference.chain.tables import ChainTables
+from bayes_core.inference.observations import Observations, member_asked
 from bayes_core.inference.posterior import Derivation, Outcome, Posterior, Steps
 from bayes_core.inference.steps import Concluded, Impossible, RepeatedAnswers
 from bayes_core.model import questions as q
-from bayes_core.model.expressions import Expr, Is, Name, State, names_in
+from bayes_core.model.expressions import Expr, Is, Name, State
 from bayes_core.model.laws import is_discrete
 from bayes_core.model.model import Chain
 from bayes_core.numerics import reals
@@ -98,19 +98,9 @@ def _to_beliefs(passes: Passes, name: str, steps: range) -> Steps:
     return (forward, Smoothing(passes, steps)) if steps[0] < passes.observed.last else (forward,)
 
 
-def _asked(chain: Chain, subject: q.Terms) -> tuple[str, int] | None:
-    """The one member that the subject is about."""
-    if len(subject.items) != 1 or isinstance(term := subject.items[0], q.Do):
-        return None
-    if not isinstance(term, q.Event):
-        return chain.located(term.name)
-    names = [name for name in names_in(term.condition) if name not in chain.first_step.constants]
-    return chain.located(names[0]) if len(names) == 1 else None
-
-
 def _of_one_step(tables: ChainTables, observed: Observations, subject: q.Terms) -> Steps | None:
     chain = tables.chain
-    if (asked := _asked(chain, subject)) is None or asked[0] in observed.at(asked[1]):
+    if (asked := member_asked(chain, subject)) is None or asked[0] in observed.at(asked[1]):
         return None
     (name, step), (term,) = asked, subject.items
     if isinstance(term, q.Free):
@@ -216,7 +206,7 @@ def over_time(tables: ChainTables, query: q.Repeated) -> Steps | None:
     first, last = (query.query_at(query.values[at]) for at in (0, -1))
     if not (query.slides and isinstance(first, q.Probability) and isinstance(last, q.Probability)):
         return None
-    start, end = _asked(chain, first.subject), _asked(chain, last.subject)
+    start, end = member_asked(chain, first.subject), member_asked(chain, last.subject)
     early, late = (Observations.of(chain, each.given.items) for each in (first, last))
     if not (start and end and early and late) or start[0] != chain.name or end != (chain.name, start[1] + count - 1):
         return None

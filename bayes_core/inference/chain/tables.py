@@ -14,12 +14,12 @@ from bayes_core.distributions.building import density_of
 from bayes_core.distributions.finite import Finite
 from bayes_core.distributions.univariate import Univariate
 from bayes_core.errors import LimitError, at
-from bayes_core.inference.chain.observations import Observations
 from bayes_core.inference.elimination.arithmetic import Logarithms
 from bayes_core.inference.elimination.derivation.tables import ModelTables
 from bayes_core.inference.elimination.derivation.tabulation import tabulate
 from bayes_core.inference.elimination.factor import Table
 from bayes_core.inference.log_density import log_density
+from bayes_core.inference.observations import Observations
 from bayes_core.model.expressions import Expr, Number, State
 from bayes_core.model.model import Chain, Distribution, Mixture
 from bayes_core.model.scope import symbols_in

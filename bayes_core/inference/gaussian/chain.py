@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -31,6 +32,11 @@ class LinearLaw(NamedTuple):
 
     def applied(self, parent: NormalMoments) -> NormalMoments:
         return NormalMoments(self.slope * parent.mean + self.intercept, self.slope**2 * parent.variance + self.variance)
+
+
+_Observation = tuple[str, Scalar, LinearLaw]
+# A state's name and law, and the name, value and law of any observation of it.
+KalmanStep = tuple[str, LinearLaw, _Observation | None]
 
 
 class KalmanUpdate(Struct, frozen=True):
@@ -70,6 +76,10 @@ class KalmanFilter(Step, frozen=True, eq=False, dict=True):
             found.append((gain, _short(NormalMoments(own.mean + gain * (later.mean - ahead.mean), variance))))
         return found[::-1]
 
+    def moments_at(self, place: int) -> NormalMoments:
+        """Given all the data."""
+        return self.stages[-1].filtered if place == len(self.stages) - 1 else self.smoothed[place][1]
+
     @property
     def log_evidence(self) -> float:
         updates = (stage.update for stage in self.stages if stage.update)
@@ -98,27 +108,36 @@ def kalman_filter(system: LinearSystem) -> KalmanFilter | None:
             states = _multiples(each).keys() - {CONSTANT}
             if len(states) != 1 or seen.setdefault(states.pop(), each) is not each:
                 return None
-    stages, moments = [], NormalMoments(Fraction(0), Fraction(0))
+    steps: list[KalmanStep] = []
     for column, each in enumerate(each for each in equations if not each.is_observed):
         multiples = _multiples(each)
         intercept = multiples.pop(CONSTANT, Fraction(0))
         if multiples.keys() != {column, max(column - 1, 0)}:
             return None
         transition = LinearLaw(multiples.get(column - 1, Fraction(0)), intercept, each.variance)
-        predicted = _short(transition.applied(moments))
-        update = _updated(predicted, seen[column], column, system) if column in seen else None
-        stages.append(KalmanStage(each.name, transition, predicted, update))
-        moments = stages[-1].filtered
-    return KalmanFilter(tuple(stages)) if seen else None
+        steps.append((each.name, transition, _observation(seen[column], column, system) if column in seen else None))
+    return filtered(steps) if seen else None
 
 
-def _updated(prior: NormalMoments, equation: LinearEquation, column: int, system: LinearSystem) -> KalmanUpdate:
+def _observation(equation: LinearEquation, column: int, system: LinearSystem) -> _Observation:
     multiples, value = _multiples(equation), system.scope[equation.name]
     assert isinstance(value, Fraction | float)
-    law = LinearLaw(multiples[column], multiples.get(CONSTANT, 0) + value, equation.variance)
+    return equation.name, value, LinearLaw(multiples[column], multiples.get(CONSTANT, 0) + value, equation.variance)
+
+
+def filtered(steps: Iterable[KalmanStep]) -> KalmanFilter:
+    stages, moments = [], NormalMoments(Fraction(0), Fraction(0))
+    for name, transition, seen in steps:
+        predicted = _short(transition.applied(moments))
+        stages.append(KalmanStage(name, transition, predicted, seen and _updated(predicted, *seen)))
+        moments = stages[-1].filtered
+    return KalmanFilter(tuple(stages))
+
+
+def _updated(prior: NormalMoments, name: str, value: Scalar, law: LinearLaw) -> KalmanUpdate:
     expected = law.applied(prior)
     gain = law.slope * prior.variance / expected.variance
     after = NormalMoments(
         prior.mean + gain * (value - expected.mean), prior.variance * law.variance / expected.variance
     )
-    return KalmanUpdate(equation.name, value, law, expected, gain, _short(after))
+    return KalmanUpdate(name, value, law, expected, gain, _short(after))

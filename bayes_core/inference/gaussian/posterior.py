@@ -132,9 +132,8 @@ class GaussianPosterior(Posterior):
     def _of_state(self, quantity: Expr) -> Derivation[Univariate] | None:
         if not (self._chain and isinstance(quantity, Name) and quantity.name in self._system.columns):
             return None
-        stages, place = self._chain.stages, self._system.columns[quantity.name]
-        moments = stages[-1].filtered if place == len(stages) - 1 else self._chain.smoothed[place][1]
-        density = self._density(*moments)
+        place = self._system.columns[quantity.name]
+        density = self._density(*self._chain.moments_at(place))
         assert density.named is not None
         return Derivation(density, (s.StateRead(self._chain, place, density.named),))
 

@@ -15,7 +15,7 @@ from bayes_core.model import questions as q
 from bayes_core.model.expressions import Name, Number
 from bayes_core.model.model import Model
 
-_MOST_STEPS_AHEAD = 100
+MOST_STEPS_AHEAD = 100
 
 
 def _state_and_data(query: q.Query) -> tuple[str, dict[str, Number]] | None:
@@ -50,24 +50,29 @@ def plan_each(model: Model, query: q.Repeated, context: Context) -> Steps | None
     seen = {stage.update.name: place for place, stage in enumerate(chain.stages) if stage.update}
     ahead = last - max(seen.values())
     if early == late:
-        step, found = StatesRead(chain, first, None), [moments for _, moments in chain.smoothed[first : last + 1]]
-    elif (
-        0 <= ahead <= min(first, _MOST_STEPS_AHEAD)
+        return over_states(chain, query, first, None)
+    if (
+        0 <= ahead <= min(first, MOST_STEPS_AHEAD)
         and early == {name: value for name, value in late.items() if seen.get(name, -1) <= first - ahead}
         and len(late) - len(early) == last - first
         # Two runs, such as z[1:t] and z[9:t+9], need not grow one observation at a time.
         and _state_and_data(query.query_at(values[1]))
         == (chain.stages[first + 1].name, {x: late[x] for x in late if seen.get(x, -1) <= first + 1 - ahead})
     ):
-        step, found = StatesRead(chain, first, ahead), [_ahead(chain, k - ahead, k) for k in range(first, last + 1)]
-    else:
-        return None
-    pattern, densities = query.query_at(values[0]), (Normal(mean, variance, "var") for mean, variance in found)
+        return over_states(chain, query, first, ahead)
+    return None
+
+
+def over_states(chain: KalmanFilter, query: q.Repeated, first: int, ahead: int | None) -> Steps:
+    """From the `first` state on: each so many steps `ahead` of its last observation, or with None, smoothed."""
+    places, pattern = range(first, first + len(query.values)), query.query_at(query.values[0])
+    found = (chain.moments_at(k) if ahead is None else _ahead(chain, k - ahead, k) for k in places)
+    densities = (Normal(mean, variance, "var") for mean, variance in found)
     results = [
         conclusion_of(read_off(pattern, each)) if isinstance(pattern, q.Summary) else described(each)
         for each in densities
     ]
-    return chain, step, RepeatedAnswers(query, results)
+    return chain, StatesRead(chain, first, ahead), RepeatedAnswers(query, results)
 
 
 def _ahead(chain: KalmanFilter, start: int, end: int) -> NormalMoments:

@@ -1,4 +1,4 @@
-"""What a question holds given, laid out along a chain's steps."""
+"""What a question asks about and holds given, laid out along a chain's steps."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from bayes_core.model import questions as q
-from bayes_core.model.expressions import Number, State
+from bayes_core.model.expressions import Number, State, names_in
 from bayes_core.model.model import Chain
 from bayes_core.model.series import Series
 
@@ -70,6 +70,16 @@ class Observations(Struct, frozen=True, eq=False, dict=True):
                 states = self.chain.states_of(name)
                 found[name] = states[int(value)] if states else Number(Fraction(repr(value)))
         return found
+
+
+def member_asked(chain: Chain, subject: q.Terms) -> tuple[str, int] | None:
+    """The one member that the subject is about."""
+    if len(subject.items) != 1 or isinstance(term := subject.items[0], q.Do):
+        return None
+    if not isinstance(term, q.Event):
+        return chain.located(term.name)
+    names = [name for name in names_in(term.condition) if name not in chain.first_step.constants]
+    return chain.located(names[0]) if len(names) == 1 else None
 
 
 def _run(chain: Chain, term: q.Fixed) -> tuple[str, int, list[float] | NDArray[np.float64]] | None:
