@@ -55,7 +55,7 @@ from bayes_core.model.expressions import (
 from bayes_core.model.laws import expressions_of, family_is, is_discrete
 from bayes_core.model.model import Distribution, Variable
 from bayes_core.model.spelling import spell
-from bayes_core.model.symbolic import minus, plus, squared
+from bayes_core.model.symbolic import ONE, minus, plus, squared
 from bayes_core.numerics import reals
 from bayes_core.numerics.rounding import Real, from_log
 from bayes_core.structs import replace
@@ -110,11 +110,13 @@ class QuadraturePosterior(Posterior):
         return tuple(self._reduced.sticks.get(name, name) for name in unknowns)
 
     def _mean(self, quantity: Expr, what: Message) -> Real:
-        if law := self._conditionals.as_normal(quantity):
-            # Noise that is centred on 0 still has no mean if its standard deviation has none.
-            require_mean(Call("sqrt", law.arguments[1][1]), self._integrator, what)
         group = self._reduced.groups.get(quantity.name) if isinstance(quantity, Name) else None
         is_share = group is not None and group.pair == "beta"
+        # A group that is measured directly, with a known error, has no more variance than that error.
+        is_measured = group is not None and group.statistics[2:3] == (ONE,) and not names_in(group.statistics[3])
+        if (law := self._conditionals.as_normal(quantity)) and not is_measured:
+            # Noise that is centred on 0 still has no mean if its standard deviation has none.
+            require_mean(Call("sqrt", law.arguments[1][1]), self._integrator, what)
         quantity = self._conditionals.averaged(quantity)
         if not names_in(quantity):
             return float(algebra.floats(quantity, {}))
