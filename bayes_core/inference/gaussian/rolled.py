@@ -141,4 +141,4 @@ def plan_each(model: Model, query: q.Repeated, context: Context) -> Steps | None
     ):
         return None
     found = _filter(late, last, context)
-    return found and over_states(found, query, first - chain.steps[0], ahead)
+    return over_states(found, query, first - chain.steps[0], ahead) if found else None
