@@ -111,15 +111,21 @@ class LimitError(BayesError):
     """Input past one of the limits in `bayes_core.limits`."""
 
 
-@contextmanager
-def at(place: Place) -> Iterator[None]:
+class at:
     """Gives this place to any error from inside that has none yet."""
-    try:
-        yield
-    except BayesError as error:
-        for each in error.each():
-            each.place = each.place or place
-        raise
+
+    __slots__ = ("_place",)
+
+    def __init__(self, place: Place) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, BayesError):
+            for each in error.each():
+                each.place = each.place or self._place
 
 
 def raise_all(errors: Sequence[BayesError]) -> None:

@@ -157,18 +157,20 @@ class Beta(Density):
         return scipy_special().betaincc(floats(self.alpha), floats(self.beta), x)
 
     def _quantile(self, p: Floats) -> Floats:
-        if self._is_summable(p):
-            return np.vectorize(self._summed_quantile, [float])(p, upper=False)[()]
-        return scipy_special().betaincinv(floats(self.alpha), floats(self.beta), p)
+        summed = self._summed_quantiles(p, upper=False)
+        return scipy_special().betaincinv(floats(self.alpha), floats(self.beta), p) if summed is None else summed
 
     def _upper_quantile(self, p: Floats) -> Floats:
-        if self._is_summable(p):
-            return np.vectorize(self._summed_quantile, [float])(p, upper=True)[()]
-        return scipy_special().betainccinv(floats(self.alpha), floats(self.beta), p)
+        summed = self._summed_quantiles(p, upper=True)
+        return scipy_special().betainccinv(floats(self.alpha), floats(self.beta), p) if summed is None else summed
 
-    def _is_summable(self, p: Floats) -> bool:
-        is_small = is_whole(self.alpha, self.beta) and self.alpha + self.beta <= _MOST_TRIALS
-        return bool(is_small and 0 < np.size(p) <= _MOST_LEVELS and np.all((p > 0) & (p < 1)))
+    def _summed_quantiles(self, p: Floats, *, upper: bool) -> Floats | None:
+        if not (is_whole(self.alpha, self.beta) and self.alpha + self.beta <= _MOST_TRIALS and p.size <= _MOST_LEVELS):
+            return None
+        if not all(0 < level < 1 for level in p.flat):
+            return None
+        found = [self._summed_quantile(level, upper=upper) for level in p.ravel().tolist()]
+        return np.array(found).reshape(p.shape)[()]
 
     def _summed_quantile(self, p: float, *, upper: bool) -> float:
         """From the nearer tail. The upper tail of X is the lower one of 1 - X."""

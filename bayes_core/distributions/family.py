@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields
 from fractions import Fraction
 from functools import cache
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from msgspec import Struct
@@ -143,7 +143,7 @@ class ParametricFamily:
     @property
     def field_values(self) -> dict[str, Any]:
         """What the constructor was given."""
-        return {field.name: getattr(self, field.name) for field in fields(self) if field.init}  # type: ignore[arg-type]
+        return {name: getattr(self, name) for name in _given_fields(cast(type, type(self)))}
 
     @property
     def parameters(self) -> tuple[tuple[str, Parameter], ...]:
@@ -162,6 +162,11 @@ class ParametricFamily:
         for (name, value), argument in zip(self.parameters, self.signature, strict=False):
             if not argument.is_list:
                 check_rule(Message("constraints.argument", name=name, family=self.family), value, argument.constraint)
+
+
+@cache
+def _given_fields(family: type) -> list[str]:
+    return [field.name for field in fields(family) if field.init]
 
 
 class NormalBased(ParametricFamily):

@@ -207,7 +207,7 @@ def walk(*expressions: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(node.children()))
+        pending += node.children()[::-1]
 
 
 def names_in(*expressions: Expr) -> tuple[str, ...]:

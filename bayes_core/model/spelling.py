@@ -32,6 +32,8 @@ class Speller:
 
     def spelled(self, node: Expr) -> tuple[str, int]:
         match node:
+            case Name():
+                return self.leaf(node), ATOM
             case Binary(written=Expr() as written):
                 return self.spelled(written)
             case Call("mod", Vector((left, right))):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Self, cast
 
 from msgspec import Struct
@@ -56,7 +56,7 @@ class Syntax(Expr, frozen=True):
 INTERVAL_SHAPES = ("()", "[]", "(]", "[)")
 
 
-class Statement(Struct, frozen=True, kw_only=True):
+class Statement(Struct, frozen=True, kw_only=True, dict=True):
     """A line of a used model has a lower `layer` than the lines that may replace it."""
 
     place: Place
@@ -67,12 +67,19 @@ class Statement(Struct, frozen=True, kw_only=True):
         """The random variables that this statement brings in."""
         return ()
 
-    def expressions(self) -> Iterator[Expr]:
-        """Those of its loops aside."""
-        return _expressions_in(getattr(self, name) for name in _content_fields(cast(type, type(self))))
+    @cached_property
+    def expressions(self) -> tuple[Expr, ...]:
+        """Those of its loops aside. Each pass over a block looks through them again, so they are kept."""
+        return tuple(_expressions_in([getattr(self, name) for name in _content_fields(cast(type, type(self)))]))
 
-    def nodes(self) -> list[Expr]:
-        return [node for each in self.expressions() for node in walk(each)]
+    @cached_property
+    def nodes(self) -> tuple[Expr, ...]:
+        return tuple(walk(*self.expressions))
+
+    @cached_property
+    def mentioned(self) -> tuple[str, ...]:
+        """Each name once, in the order of reading."""
+        return tuple({node.name: None for node in self.nodes if isinstance(node, (Name, Index))})
 
     def mapped(self, change: Callable[[Expr], Expr]) -> Self:
         """A copy with each of its expressions changed, those of its loops aside."""

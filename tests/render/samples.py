@@ -1,6 +1,7 @@
 """Documents that use every kind of block and figure, built by hand so that no solver stands between."""
 
 import numpy as np
+from markupsafe import Markup
 from scipy import stats
 
 from mkdocs_bayes import document as d
@@ -140,7 +141,7 @@ def catalogues(*languages):
 
 
 def rendered(document, *languages, prefix="b"):
-    return document_template(document, prefix).filled(Wording(tuple(catalogues(*languages))))
+    return Markup(document_template(document, prefix).filled(Wording(tuple(catalogues(*languages)))))
 
 
 def alone(*blocks):

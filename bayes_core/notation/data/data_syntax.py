@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from bayes_core.model.expressions import Expr, Index, Name, names_in, substitute, walk
+from bayes_core.model.expressions import Expr, Index, Name, names_in, substitute
 from bayes_core.model.series import Series
 from bayes_core.notation.data.columns import FileColumn
 from bayes_core.notation.files import Origin
@@ -108,7 +108,7 @@ def declared_in(statements: Sequence[Statement]) -> set[str]:
 
 def given_names(asked: Sequence[Statement]) -> set[str]:
     """The names that stand alone after the bar of some question."""
-    calls = (node for line in asked for node in walk(*line.expressions()) if isinstance(node, Apply))
+    calls = (node for line in asked for node in line.nodes if isinstance(node, Apply))
     return {each.name for node in calls for each in node.given if isinstance(each, Name)}
 
 

@@ -118,7 +118,7 @@ def column_assignments(data: DataLine, headers: Mapping[str, str]) -> list[State
 
 def _is_leaf(name: str, statements: Sequence[Statement]) -> bool:
     """A variable that no other line uses."""
-    naming = [each for each in statements if not isinstance(each, LabelLine) and name in names_in(*each.expressions())]
+    naming = [each for each in statements if not isinstance(each, LabelLine) and name in each.mentioned]
     return len(naming) == 1 and isinstance(naming[0], LawLine) and names_in(naming[0].target)[0] == name
 
 
@@ -153,7 +153,7 @@ def _undefined_names(statements: Sequence[Statement], asked: Sequence[Statement]
     observed += [name for name in emitted if name not in conditions]
     defined |= random - set(observed)
     found = {name: name for name in observed}
-    for node in (node for line in (*statements, *asked) for node in walk(*line.expressions())):
+    for node in (node for line in (*statements, *asked) for node in line.nodes):
         for name in names_in(node)[:1] if hasattr(node, "name") else ():
             found[name] = getattr(node, "written", "") or found.get(name, name)
     for name in list(found):

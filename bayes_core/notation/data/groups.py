@@ -76,14 +76,14 @@ def _pass_on_levels(statements: Sequence[Statement], names: Vocabulary) -> None:
 
 def _refuse_computed_members(line: Statement, levels: Mapping[str, tuple[str, ...]], columns: Collection[str]) -> None:
     """`a[k]` and `a[1:2]` would count positions, where `a[1]` is the group that is labelled 1."""
-    for node in line.nodes():
+    for node in line.nodes:
         is_computed = isinstance(node, Index | MemberRange) and look_like_positions(levels.get(node.name, ()))
         if is_computed and _group_in(node) not in columns:
             raise NotationError("combined.computed_group", text=spell(node), place=line.place)
 
 
 def _nodes(statements: Sequence[Statement]) -> Iterator[Expr]:
-    return (node for line in statements for node in line.nodes())
+    return (node for line in statements for node in line.nodes)
 
 
 def _group_in(node: Expr) -> str:
@@ -212,7 +212,7 @@ def _on_one_plate(base: str, statements: Sequence[Statement], names: Vocabulary)
         name = pending.pop()
         for line in statements:
             if isinstance(line, LawLine | Assignment) and isinstance(own := line.target, Index) and own.name == name:
-                alike = {each.name for each in line.nodes() if isinstance(each, Index) and each.indices == own.indices}
+                alike = {each.name for each in line.nodes if isinstance(each, Index) and each.indices == own.indices}
                 pending += alike - plated - set(names.constants)
                 plated.update(pending)
     if base in names.typed.levels:
@@ -285,7 +285,7 @@ def _on_plate(
     typed = names_in(line.target)
     own = typed[1] if len(typed) > 1 else ""
     is_letter = bool(own) and own not in names.constants
-    taken = {*names_in(*line.expressions()), *names.constants}
+    taken = {*line.mentioned, *names.constants}
     letter = own if is_letter else next((each for each in "jklmg" if each not in taken), "j'")
     columns = {*groups, *(each + "'" for each in groups)}
 

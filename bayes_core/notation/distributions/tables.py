@@ -14,7 +14,7 @@ from bayes_core import limits
 from bayes_core.errors import LimitError, ModelError, NotationError, Place, at
 from bayes_core.messages import Message
 from bayes_core.model.evaluation import evaluate_scalar
-from bayes_core.model.expressions import Binary, Compare, Expr, Index, Name, Not, Number, State, names_in, number, walk
+from bayes_core.model.expressions import Binary, Compare, Expr, Index, Name, Not, Number, State, names_in, number
 from bayes_core.model.model import States, Table
 from bayes_core.model.names import family_name
 from bayes_core.model.spelling import spell
@@ -330,6 +330,6 @@ def _values_given(line: Statement) -> Iterator[tuple[Expr, Expr]]:
         bare: list[Expr] = [term for term in line.conditions if isinstance(term, Name | Index)]
         yield from (pair for row in line.rows for pair in zip(bare or [line.subject], row.labels, strict=False))
     if isinstance(line, TableLine | QuestionLine | LabelLine):
-        for node in walk(*line.expressions()):
+        for node in line.nodes:
             if isinstance(node, Compare) and node.operators in (("=",), ("!=",)):
                 yield node.operands[0], node.operands[1]

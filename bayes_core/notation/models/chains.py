@@ -96,7 +96,7 @@ def _moving(line: Statement) -> str | None:
     is_finite = isinstance(law, Apply) and family_named(law.function) in ("Bernoulli", "Categorical")
     if not isinstance(line, TableLine | LawLine) or not (is_finite or law is None):
         return None
-    earlier = (node.name for node in line.nodes() if isinstance(node, Index) and isinstance(node.indices[0], Binary))
+    earlier = (node.name for node in line.nodes if isinstance(node, Index) and isinstance(node.indices[0], Binary))
     return next((name for name in earlier if target_name(line).removesuffix("_t") == name), None)
 
 
@@ -210,7 +210,7 @@ class _ChainLines(Struct, frozen=True, eq=False):
         """Whether no other line names a later member, and each question is of a kind that the passes may answer."""
         others = [each for each in self.statements if not isinstance(each, LabelLine)]
         named = {(family, step) for family, step in members_named(others) if family in self.ends}
-        calls = [node.function.lower() for line in self.asked for node in line.nodes() if isinstance(node, Apply)]
+        calls = [node.function.lower() for line in self.asked for node in line.nodes if isinstance(node, Apply)]
         return (
             named <= {(self.name, self._start(self.name) - 1)}
             and set(calls) <= _ASKED_OF_A_CHAIN
@@ -253,7 +253,7 @@ class _ChainLines(Struct, frozen=True, eq=False):
 
 def _asks_about_all(asked: Sequence[QuestionLine]) -> bool:
     """`*` would take in the steps that another question adds."""
-    return any(Syntax("*") in each.nodes() for each in asked)
+    return any(Syntax("*") in each.nodes for each in asked)
 
 
 def _is_list(line: Assignment, lists: Mapping[str, Assignment]) -> bool:
@@ -268,7 +268,7 @@ def _looking_back(line: Statement, name: str) -> Statement:
     earlier, now, later = (
         Index(name, (each,)) for each in (Binary("-", index, number(1)), index, Binary("+", index, number(1)))
     )
-    nodes = line.nodes()
+    nodes = line.nodes
     if line.declares() != (later,) or nodes.count(index) != nodes.count(now) + nodes.count(later):
         return line
     shifted: dict[Expr, Expr] = {later: now, now: earlier}
@@ -280,7 +280,7 @@ def _is_regular(line: Statement, name: str) -> bool:
     """Whether the index stands only in the line's own member, and in the state of that step or of the one before."""
     if len(line.loops) > 1 or not isinstance(line, TableLine | LawLine | DomainLine):
         return False
-    index, nodes = Name(line.loops[0].index), line.nodes()
+    index, nodes = Name(line.loops[0].index), line.nodes
     own = Index(_family(line), (index,))
     parent = Index(name, (Binary("-", index, number(1)) if own.name == name else index,))
     is_linked = parent in nodes or isinstance(line, DomainLine)

@@ -113,7 +113,7 @@ def _as_facts(
     rest = [each for each in statements if not isinstance(each, FactLine | TableLine | NamesLine)]
     model, names = build_model([*_implied_domains([*stated, *related], rest), *rest])
     for line in (*stated, *related) if model.decision else ():
-        if model.decision in variables_in(model, *line.expressions()):
+        if model.decision in variables_in(model, *line.expressions):
             raise NotationError("combined.fact_about_decision", name=model.decision, place=line.place)
     names.zero_one = written_as_zero_one([*statements, *asked])
     for name, variable in model.variables.items():

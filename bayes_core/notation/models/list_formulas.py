@@ -32,11 +32,11 @@ def row_by_row(statements: Sequence[Statement], names: Vocabulary, data: Mapping
     for line in lines:
         is_plated = isinstance(line, LawLine | Assignment) and isinstance(line.target, Index) and len(line.loops) == 1
         if is_plated and (span := line.loops[0].span) and span.start == 1:
-            lengths.setdefault(names_in(*line.expressions())[0], len(span))
-    taken = {name for each in lines for name in names_in(*each.expressions())}
+            lengths.setdefault(line.mentioned[0], len(span))
+    taken = {name for each in lines for name in each.mentioned}
     pending = [at for at, line in enumerate(lines) if may_hold_by_row(line, names)]
     while ready := [at for at in pending if any(lists_in(formulas_of(lines[at]), lengths, names))]:
-        targets = {names_in(*lines[at].expressions())[0] for at in ready}
+        targets = {lines[at].mentioned[0] for at in ready}
         for at in [at for at in ready if not targets & set(names_in(*formulas_of(lines[at])))] or ready:
             line = lines[at]
             assert isinstance(line, LawLine | Assignment)

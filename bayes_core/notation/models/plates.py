@@ -63,9 +63,7 @@ def _beside_rows(
 ) -> tuple[list[Statement], dict[str, tuple[Plate, ...]] | None]:
     """Writes out only the plates that the rows of data do not index, as with `β[k] ~ …` used as β1 and β2."""
     looped = [each for each in statements if each.loops]
-    indexed = [
-        {node.name for node in each.nodes() if isinstance(node, Index)} - set(names.constants) for each in looped
-    ]
+    indexed = [{node.name for node in each.nodes if isinstance(node, Index)} - set(names.constants) for each in looped]
     kept = {*lengths, *(name for each in rows for name in _indexed_targets(each))}
     while grown := {name for bases in indexed if bases & kept for name in bases} - kept:
         kept |= grown
@@ -89,7 +87,7 @@ def with_bounds(statement: Statement, names: Vocabulary, lengths: Mapping[str, i
 
     with at(statement.place):
         indices = [loop.index for loop in statement.loops]
-        used = names_in(*statement.expressions())
+        used = statement.mentioned
         for loop in statement.loops:
             if indices.count(loop.index) > 1 or names.knows(loop.index):
                 raise NotationError("model.index_taken", index=loop.index)
@@ -134,9 +132,9 @@ def _with_implied_plate(
     family = family_named(law.function) if isinstance(law, Apply) else None
     if family and FAMILIES[family].is_vector:
         return statement
-    name, taken = statement.target.name, names_in(*statement.expressions())
+    name, taken = statement.target.name, statement.mentioned
     letter = next((letter for letter in "ijkmt" if letter not in taken and not names.knows(letter)), "i'")
-    used = names_in(*(rewrite(each, _without_aggregate) for each in statement.expressions()))
+    used = names_in(*(rewrite(each, _without_aggregate) for each in statement.expressions))
     own = Plate(letter, number(1), number(lengths[name]))
     plate = next((plated[each][0] for each in used if each in plated), own)
     lists = {each for each in used if each in plated or isinstance(names.constants.get(each), Series)}
@@ -161,10 +159,10 @@ def _with_shared_indices(statements: Sequence[Statement], names: Vocabulary) -> 
     for statement in statements:
         if len(statement.loops) == 1:
             (loop,) = statement.loops
-            nodes = (node for node in statement.nodes() if not is_picked(node, names.constants))
+            nodes = (node for node in statement.nodes if not is_picked(node, names.constants))
             bases = [node.name for node in nodes if isinstance(node, Index)]
             plate = next((first[base] for base in bases if base in first), loop)
-            if replace(plate, index=loop.index) == loop and plate.index not in names_in(*statement.expressions()):
+            if replace(plate, index=loop.index) == loop and plate.index not in statement.mentioned:
                 renamed = statement.mapped(partial(substitute, values={loop.index: Name(plate.index)}))
                 statement = replace(renamed, loops=(plate,))
             first = dict.fromkeys(bases, statement.loops[0]) | first
@@ -183,7 +181,7 @@ def _require_equal_lengths(looped: Sequence[Statement], names: Vocabulary) -> No
     computed: set[str] = set()
     for statement in looped:
         ends: dict[Expr, int] = {Name(loop.index): loop.span[-1] for loop in statement.loops if loop.span}
-        for node in statement.nodes():
+        for node in statement.nodes:
             if isinstance(node, Index) and isinstance(names.constants.get(node.name), Series):
                 names.used.add(node.name)
                 if node.indices[0] not in ends:
@@ -209,7 +207,7 @@ def _regular_plates(
         loops: dict[Expr, Plate] = {Name(loop.index): loop for loop in statement.loops}
         if loops and (isinstance(statement, TableLine) or any(each.low != number(1) for each in statement.loops)):
             return None
-        for node in statement.nodes() if loops else ():
+        for node in statement.nodes if loops else ():
             if not isinstance(node, Index) or node.name in (*names.constants, *names.symbols):
                 continue
             if is_picked(node, names.constants) and node.name in plated and node.indices[0].children()[0] in loops:
@@ -226,7 +224,7 @@ def _regular_plates(
             if isinstance(statement, Assignment) and targets[0] in names.domains:
                 return None
     lines = (each for each in statements if not isinstance(each, LabelLine))
-    uses = Counter(name for each in lines for name in names_in(*each.expressions()))
+    uses = Counter(name for each in lines for name in each.mentioned)
     if any(_names_a_member(statement, uses, plates, lengths) for statement in statements):
         return None
     return {name: own for name, own in plates.items() if name in names.domains}
@@ -241,13 +239,13 @@ def _names_a_member(
 ) -> bool:
     if isinstance(statement, LabelLine | FileNode) or (isinstance(statement, NamesLine) and statement.key == "symbols"):
         return False
-    mentioned = names_in(*statement.expressions())
+    mentioned = statement.mentioned
     if isinstance(statement, Assignment) and uses[mentioned[0]] == 1:
         # `d = θ1 - θ2` only asks about members, unless the model goes on to use it.
         mentioned = mentioned[:1]
     elif any(
-        name in plates for node in statement.nodes() if _is_over_unknowns(node, lengths) for name in names_in(node)
-    ) or any(isinstance(node, MemberRange) and node.name in plates for node in statement.nodes()):
+        name in plates for node in statement.nodes if _is_over_unknowns(node, lengths) for name in names_in(node)
+    ) or any(isinstance(node, MemberRange) and node.name in plates for node in statement.nodes):
         return True
     families = (family_of(name, depth) for name in mentioned for depth in (1, 2, 3))
     return any(family and within(family[1], plates.get(family[0], ())) for family in families)
@@ -262,7 +260,7 @@ def _written_out(
             raise NotationError("model.symbolic_bounds", place=statement.place)
     with at(looped[0].place):
         require_unrollable(max(size_of(statement.loops) or 0 for statement in looped))
-        require_few_parts(sum((size_of(each.loops) or 0) * len(each.nodes()) for each in looped))
+        require_few_parts(sum((size_of(each.loops) or 0) * len(each.nodes) for each in looped))
     chosen = set(map(id, looped))
     families: dict[str, int] = {}
     declared: dict[str, None] = {}

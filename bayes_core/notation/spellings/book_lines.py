@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
@@ -87,6 +88,7 @@ _PHRASES: tuple[tuple[re.Pattern[str], Any], ...] = tuple(
         (r"([(,|=<>≤≥+\-*/] *)\|(?![ |_])((?:[^|,()]|\([^|()]*\))+)\|", r"\1abs(\2)"),
     )
 )
+_PHRASES_WITHOUT_LAWS = tuple(each for each in _PHRASES if not each[0].pattern.startswith(("(~", "(?i)(~")))
 # `, i = 1, ..., n` at the end of a line that has this index.
 _INDEX_RANGE = re.compile(
     rf"(?P<line>.*[_\[{{](?P<index>[a-z])\b.*?)(?:, *(?:for +)?| +for +| +\()(?P=index) *= *(?P<low>\d) *"
@@ -144,11 +146,7 @@ def in_plain_lines(line: Line, assigned: Collection[str], names: Collection[str]
     if len(line.text) <= _LONGEST_LINE and '"' not in line.text:
         if (law := _AS_DENSITY.fullmatch(line.text)) and _is_family(law["family"]):
             line.text = f"{law['name']} {law['given'] or ''} ~ {law['family']}({law['rest']}"
-        line.text = _with_runs(_TRAILING_IID.sub("", line.text.translate(_BLACKBOARD)), assigned)
-        for phrase, plain in _PHRASES:
-            # Few lines match, and `sub` would prepare its replacement for each.
-            if phrase.search(line.text):
-                line.text = phrase.sub(plain, line.text)
+        line.text = _with_phrases(_with_runs(_TRAILING_IID.sub("", line.text.translate(_BLACKBOARD)), assigned))
         if "p" not in assigned:
             line.text = _MASS.sub(lambda mass: f"P({mass['variable'] or 'X'} = {mass['value']})", line.text)
         if arrows := _arrows_of(line.text):
@@ -164,6 +162,15 @@ def in_plain_lines(line: Line, assigned: Collection[str], names: Collection[str]
             yield from density
             return
     yield line
+
+
+@lru_cache(maxsize=1024)
+def _with_phrases(text: str) -> str:
+    for phrase, plain in _PHRASES if "~" in text else _PHRASES_WITHOUT_LAWS:
+        # Few lines match, and `sub` would prepare its replacement for each.
+        if phrase.search(text):
+            text = phrase.sub(plain, text)
+    return text
 
 
 def _arrows_of(text: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bayes_core.model.expressions import Binary, Compare, Expr, Index, Name, names_in, walk
+from bayes_core.model.expressions import Binary, Compare, Expr, Index, Name, names_in
 from bayes_core.model.names import family_name
 from bayes_core.model.symbolic import ZERO
 from bayes_core.notation.data.data_syntax import given_names
@@ -26,7 +26,7 @@ def with_error_terms_as_laws(statements: Sequence[Statement], asked: Sequence[St
         if not (normal := _shifted(law, mean, term)) or _subscript(term) != _subscript(line.target):
             continue
         others = [each for each in (*statements, *asked) if each is not line and each is not law]
-        mentioned = map(Name, names_in(mean, *(each for other in others for each in other.expressions())))
+        mentioned = map(Name, names_in(mean, *(each for other in others for each in other.expressions)))
         is_mentioned = any(_base(term) in (each.name, _plate_of(each)) for each in mentioned)
         if _needs_law(line, statements, asked) and not is_mentioned:
             own = LawLine(
@@ -63,7 +63,7 @@ def _needs_law(line: Assignment, statements: Sequence[Statement], asked: Sequenc
     name = _base(line.target)
     own = {name, name.partition("_")[0]}
     data = (each for each in statements if isinstance(each, Assignment) and not names_in(*each.values))
-    calls = (node for each in asked for node in walk(*each.expressions()) if isinstance(node, Apply))
+    calls = (node for each in asked for node in each.nodes if isinstance(node, Apply))
     equations = (
         term for call in calls for term in call.given if isinstance(term, Compare) and term.operators == ("=",)
     )

@@ -54,7 +54,7 @@ class EventNames(Struct, frozen=True):
                 declared.update(names_in(line.target, *line.declares()))
             elif isinstance(line, NamesLine) and line.key == "symbols":
                 declared.update(names_in(*line.names))
-        mentioned = set(names_in(*(each for line in statements for each in line.expressions())))
+        mentioned = {name for line in statements for name in line.mentioned}
         with_law = {names_in(each.target)[0] for each in statements if isinstance(each, LawLine | FileNode)}
         with_law |= tables.keys()
         states = [each for line in statements for each in _states_of(line)]

@@ -37,7 +37,7 @@ def with_implied_loops(statements: Sequence[Statement]) -> list[Statement]:
         return list(statements)
     declared = {target.name for each in statements for target in _targets(each) if isinstance(target, Name)}
     asked = names_in(*(each.asked for each in statements if isinstance(each, QuestionLine) and not each.loops))
-    uses = {id(line): [use for use in _subscripts(*line.expressions()) if use[1] not in declared] for line in unlooped}
+    uses = {id(line): [use for use in _subscripts(*line.expressions) if use[1] not in declared] for line in unlooped}
     members = list(members_named(statements))
     drawn = {
         base for each in unlooped if isinstance(each, LawLine | TableLine) for base, _, _ in _subscripts(each.target)
@@ -81,7 +81,7 @@ def _picked(line: Statement) -> Iterator[str]:
     """A plate that a column picks from, as in `a[group]`, has a member for each of that column's values."""
     if isinstance(line, LawLine | Assignment):
         own = {*(letter for _, letter, _ in _subscripts(line.target)), *(loop.index for loop in line.loops)}
-        for node in walk(*line.expressions()):
+        for node in line.nodes:
             match node:
                 case Index(name, (Name(index) | Index(index),)) if index not in own:
                     yield name
@@ -118,7 +118,7 @@ def members_named(statements: Sequence[Statement]) -> Iterator[tuple[str, int]]:
     """Each member that some line names by its number."""
     for line in statements:
         ends = {loop.index: loop.span[-1] for loop in line.loops if loop.span}
-        nodes = list(walk(*line.expressions()))
+        nodes = list(line.nodes)
         if isinstance(line, QuestionLine):
             yield from ((base, ends[at] + offset) for base, at, offset in _subscripts(line.asked) if at in ends)
         for node in nodes:

@@ -77,7 +77,7 @@ def _by_value(line: Statement, statements: Sequence[Statement]) -> Statement:
     if not states or any(each.number is None for each in states):
         return line
     with at(line.place):
-        require_few_parts(len(states) * len(line.nodes()))
+        require_few_parts(len(states) * len(line.nodes))
         cells = tuple(
             rewrite(substitute(formula, {name: Number(each.number or Fraction(0))}), _tidied) for each in states
         )
@@ -111,7 +111,7 @@ def _in_its_variable(line: Statement, statements: Sequence[Statement]) -> Statem
             subject=Compare((Name() as own, Name(value)), _), conditions=(), values=(formula,), loops=()
         ) if value in names_in(formula):
             others = (each for each in statements if each is not line and not isinstance(each, QuestionLine))
-            if not any(value in names_in(*each.expressions()) for each in others):
+            if not any(value in each.mentioned for each in others):
                 return replace(line, subject=own, values=(substitute(formula, {value: own}),))
     return line
 
@@ -152,7 +152,7 @@ def _normalising_constants(statements: Sequence[Statement]) -> Iterator[Assignme
             continue
         others = (each for each in statements if each not in lines and not isinstance(each, QuestionLine))
         is_linear = all(_is_linear(node) for each in cells for node in walk(each))
-        if not is_linear or any(name in names_in(*each.expressions()) for each in others):
+        if not is_linear or any(name in each.mentioned for each in others):
             continue
         with at(first.place):
             low, high = (sum(Fraction(evaluate_scalar(each, {name: Fraction(x)})) for each in cells) for x in (0, 1))

@@ -49,7 +49,7 @@ def declared_by_questions(statements: Sequence[Statement]) -> list[Statement]:
         return []
     formulas = {target_name(each): each.values for each in statements if isinstance(each, Assignment)}
     stating = [each for each in statements if not isinstance(each, QuestionLine | DomainLine)]
-    used = set(names_in(*(each for line in stating for each in line.expressions())))
+    used = {name for line in stating for name in line.mentioned}
     taken = {*formulas, *(loop.index for line in statements for loop in line.loops)}
     taken.update(names_in(*(each for line in stating for each in line.declares())))
     taken.update(names_in(*(each for line in statements if isinstance(line, NamesLine) for each in line.names)))
@@ -107,7 +107,7 @@ def hinting_at_parameters(asked: Sequence[Statement]) -> Iterator[None]:
     try:
         yield
     except BayesError as error:
-        nodes = (node for line in asked for node in line.nodes())
+        nodes = (node for line in asked for node in line.nodes)
         if any(map(_is_mle, nodes)):
             for each in error.each():
                 is_typo = each.mend is not None and each.mend.key == "hints.nearest"

@@ -85,7 +85,7 @@ def _refuse_observed_functions(statements: Sequence[Statement], asked: Sequence[
 
 def _with_named_lists(statements: Sequence[Statement]) -> list[Statement]:
     """`standardize(x)` inside a formula becomes a list of its own, z_x, which the page can state."""
-    taken = {name for each in statements for name in names_in(*each.expressions())}
+    taken = {name for each in statements for name in each.mentioned}
     named: dict[Expr, Assignment] = {}
 
     def by_name(node: Expr, line: Statement) -> Expr:
@@ -111,9 +111,7 @@ def _with_named_lists(statements: Sequence[Statement]) -> list[Statement]:
         return node if isinstance(line, Assignment) and not line.loops else by_name(node, line)
 
     lines = [
-        line.mapped(partial(inside, line=line))
-        if any(_needs_a_name(node) for node in walk(*line.expressions()))
-        else line
+        line.mapped(partial(inside, line=line)) if any(_needs_a_name(node) for node in line.nodes) else line
         for line in statements
     ]
     return [*lines, *named.values()]

@@ -84,7 +84,7 @@ def _refuse_members(line: Statement, name: str, known: Collection[str]) -> None:
         return number(0) if is_known else node
 
     if not isinstance(line, LabelLine | DomainLine | ArrowLine):
-        used = names_in(*(rewrite(each, without_known) for each in line.expressions()))
+        used = names_in(*(rewrite(each, without_known) for each in line.expressions))
         if any(name in (each, each.removesuffix("_i"), (family_of(each) or ("",))[0]) for each in used):
             raise NotationError("spellings.member_of_summary", name=name, place=line.place)
 

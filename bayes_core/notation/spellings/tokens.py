@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 _TOKEN = re.compile(
     r"""(?P<string>"[^"]*")
@@ -20,8 +21,7 @@ PROBABILITY_LETTERS = ("P", "p", "Pr", "f", "π")
 _OF_EVENTS = (*PROBABILITY_LETTERS, "do", "BF", "odds", "MPE")
 
 
-@dataclass(eq=False, slots=True)
-class Bracket:
+class Bracket(Struct, eq=False):
     """What stands between two brackets, or a whole line. `function` is the name just before the opening one."""
 
     opening: str = ""
@@ -44,8 +44,7 @@ class Bracket:
         return self.opening == "(" and self.within in _OF_EVENTS
 
 
-@dataclass(eq=False, slots=True)
-class Lexeme:
+class Lexeme(Struct, eq=False):
     """`bracket` is the one that it stands in, or that it opens. `comparisons` are those of its clause."""
 
     kind: str

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
@@ -25,8 +24,6 @@ from mkdocs_bayes.render.error_box import error_box, inline_error
 if TYPE_CHECKING:
     from mkdocs_bayes.render.template import Template
     from mkdocs_bayes.render.wording import Wording
-
-_ID = re.compile(r' id="([^"]+)"')
 
 
 class Fragment(Struct, frozen=True):
@@ -117,9 +114,9 @@ class Evaluator:
 
         def rendered() -> Fragment:
             kept, wording = self._cache.get(key, written, lambda kept: block.sources.still(kept.files)), self._wording()
-            html = str(kept.template.filled(wording))
+            html = kept.template.filled(wording)
             title = plain_text(wording.inline(kept.title)) if kept.title else ""
-            return Fragment(html, f" {title} ", tuple(_ID.findall(html)))
+            return Fragment(html, f" {title} ", tuple(rest[: rest.index('"')] for rest in html.split(' id="')[1:]))
 
         try:
             return _with_prefix(self._kept(key, block, rendered), key, prefix)

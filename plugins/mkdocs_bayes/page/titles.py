@@ -55,6 +55,8 @@ class ThemeTitles:
 
     def split(self, html: str, own: Collection[str], in_window: Sequence[str]) -> str:
         """`own` are this page's titles, and `in_window` those that its <title> may hold."""
+        if "// " not in html:
+            return html
         known = self._shared | {normal(title) for title in own if _SLASHES.search(title)}
         pieces, done = [], 0
         while slashes := _SLASHES.search(html, done):

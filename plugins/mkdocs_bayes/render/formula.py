@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from mkdocs_bayes.document import Formula, Line, Math, Piece
-from mkdocs_bayes.render.markup import element
+from mkdocs_bayes.render.markup import as_markup, element
 from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_elements, mathml, wrapped
 from mkdocs_bayes.render.template import Blanks
 
@@ -48,7 +48,7 @@ def aligned_html(lines: Sequence[SetLine], tex: str, kind: str) -> Markup:
     elif left + right > PHONE_WIDTH or any(line.aside for line in lines):
         kind += " bayes-long"
     rows = "".join([f"<span><span>{line.left}</span><span>{line.right}{line.aside}</span></span>" for line in lines])
-    return element("span", {"class": kind, "data-tex": tex}, Markup(rows))
+    return element("span", {"class": kind, "data-tex": tex}, as_markup(rows))
 
 
 def aside(*content: str) -> Markup:

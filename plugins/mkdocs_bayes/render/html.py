@@ -40,7 +40,7 @@ def _language(wording: Wording) -> str:
 
 
 def _varied(controls: Sequence[d.Control], templates: Sequence[Template], prefix: str, wording: Wording) -> Markup:
-    frames = [template.filled(wording) for template in templates]
+    frames = [Markup(template.filled(wording)) for template in templates]
     shown = element("div", {"class": "bayes-frame"}, frames[initial_frame(controls)])
     return concatenated((controls_html(controls, prefix, wording), shown, frames_html(frames, prefix)))
 

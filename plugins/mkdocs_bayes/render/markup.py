@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
 from html import escape
 
 from markupsafe import Markup
@@ -14,6 +14,8 @@ ALTERNATIVE_CLASS = "bayes-alt"
 NO_SEARCH = "data-search-exclude"
 
 Attributes = Mapping[str, str | bool | None]
+# Markup() itself first asks its argument for `__html__`, and takes three times as long.
+as_markup: Callable[[str], Markup] = partial(str.__new__, Markup)
 
 
 def element(tag: str, attributes: Attributes, *children: str) -> Markup:
@@ -22,7 +24,7 @@ def element(tag: str, attributes: Attributes, *children: str) -> Markup:
     for child in children:
         parts.append(child if type(child) is Markup else escape(child))
     parts.append(f"</{tag}>")
-    return Markup("".join(parts))
+    return as_markup("".join(parts))
 
 
 @lru_cache(maxsize=1024)
@@ -32,7 +34,7 @@ def _opening(tag: str, *attributes: tuple[str, str | bool | None]) -> str:
 
 
 def concatenated(parts: Iterable[str]) -> Markup:
-    return Markup("".join([part if type(part) is Markup else escape(part) for part in parts]))
+    return as_markup("".join([part if type(part) is Markup else escape(part) for part in parts]))
 
 
 def in_languages(wordings: Iterable[tuple[str, str]], tag: str = "span") -> Markup:

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from math_core import LatexError, LatexToMathML
 
 from bayes_core.errors import NotationError
-from mkdocs_bayes.render.markup import NO_SEARCH, element
+from mkdocs_bayes.render.markup import NO_SEARCH, as_markup, element
 
 # About as many characters of mathematics as fit across a phone.
 PHONE_WIDTH = 28
@@ -79,7 +79,7 @@ def _with_plain_brackets(tex: str) -> str:
 
 
 def math_elements(runs: Iterable[str]) -> Markup:
-    return Markup("".join([f"<math {NO_SEARCH}>{run}</math>" for run in runs]))
+    return as_markup("".join([f"<math {NO_SEARCH}>{run}</math>" for run in runs]))
 
 
 @lru_cache(maxsize=4096)
@@ -102,7 +102,7 @@ def glued(html: str) -> Markup:
         html = _WITH_NEIGHBOURS.sub(
             lambda m: f'<span class="bayes-glued">{m[0]}</span>' if m[1] or m[2] else m[0], html
         )
-    return Markup(html)
+    return as_markup(html)
 
 
 def plain_text(html: str) -> str:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import partial
 
 from markupsafe import Markup, escape
 from msgspec import Struct
 
 from mkdocs_bayes.document import Inline, Math
+from mkdocs_bayes.render.markup import as_markup
 from mkdocs_bayes.render.math import inline_math
 from mkdocs_bayes.render.wording import TRUTH, Wording
 
@@ -23,11 +23,11 @@ class Template(Struct, frozen=True, eq=False):
     parts: Sequence[str]
     fills: Sequence[Fill]
 
-    def filled(self, wording: Wording) -> Markup:
+    def filled(self, wording: Wording) -> str:
         contents = {str(number): fill(wording) for number, fill in enumerate(self.fills)}
         parts = list(self.parts)
         parts[1::2] = map(contents.__getitem__, parts[1::2])
-        return Markup("".join(parts))
+        return "".join(parts)
 
 
 class Blanks:
@@ -43,12 +43,12 @@ class Blanks:
     def leave(self, fill: Fill) -> Markup:
         """`fill` gives HTML, which is not escaped again."""
         self._fills.append(fill)
-        return Markup(f"{_MARK}{len(self._fills) - 1}{_MARK}")
+        return as_markup(f"{_MARK}{len(self._fills) - 1}{_MARK}")
 
     def shared(self, fill: Callable[..., str], *arguments: Hashable) -> Markup:
         """A blank for `fill(wording, *arguments)`, which is filled once however often it stands."""
         if (key := (fill, arguments)) not in self._shared:
-            self._shared[key] = self.leave(partial(_called, fill, arguments))
+            self._shared[key] = self.leave(lambda wording: fill(wording, *arguments))
         return self._shared[key]
 
     def inline(self, inline: Inline) -> Markup:
@@ -61,8 +61,4 @@ class Blanks:
     def with_states(self, formula: Markup) -> Markup:
         if "<mtext" not in formula:
             return formula
-        return Markup(TRUTH.sub(lambda state: f"{state[1]}{self.shared(Wording.state, state[2])}", formula))
-
-
-def _called(fill: Callable[..., str], arguments: tuple[Hashable, ...], wording: Wording) -> str:
-    return fill(wording, *arguments)
+        return as_markup(TRUTH.sub(lambda state: f"{state[1]}{self.shared(Wording.state, state[2])}", formula))
