@@ -33,6 +33,7 @@ from bayes_core.distributions.special import (
     log_whole_beta_quantile,
     rising,
     scipy_special,
+    upper_beta,
 )
 from bayes_core.errors import ModelError
 from bayes_core.model.evaluation import Scalar
@@ -151,10 +152,7 @@ class Beta(Density):
         return scipy_special().betainc(floats(self.alpha), floats(self.beta), x)
 
     def _sf(self, x: Floats) -> Floats:
-        # betaincc is ten times as slow, and is needed only where 1 - x would lose the digits of x.
-        if np.all(x > 1e-3):
-            return scipy_special().betainc(floats(self.beta), floats(self.alpha), 1 - x)
-        return scipy_special().betaincc(floats(self.alpha), floats(self.beta), x)
+        return upper_beta(floats(self.alpha), floats(self.beta), x)
 
     def _quantile(self, p: Floats) -> Floats:
         summed = self._summed_quantiles(p, upper=False)

@@ -113,8 +113,11 @@ def log_beta_density(x: Floats, a: Floats, b: Floats) -> Floats:
 
 def upper_beta(a: Floats, b: Floats, x: Floats) -> Floats:
     """betaincc is ten times as slow as betainc, and is needed only where 1 - x would lose the digits of x."""
-    a, b, x = np.broadcast_arrays(a, b, x)
-    found, is_small = np.asarray(scipy_special().betainc(b, a, 1 - x)), x <= 1e-3
+    found, is_small = scipy_special().betainc(b, a, 1 - x), x <= 1e-3
+    if not anywhere(is_small):
+        return found
+    found = np.array(found)
+    a, b, x, is_small = np.broadcast_arrays(a, b, x, is_small)
     found[is_small] = scipy_special().betaincc(a[is_small], b[is_small], x[is_small])
     return found[()]
 
