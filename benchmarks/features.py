@@ -34,13 +34,14 @@ PROBLEMS: dict[str, tuple[Input, tuple[int, int], str]] = {
     "Maximum likelihood": (problems.maximum_likelihood, (1000, 10_000), "rows"),
     "A binomial hierarchy": (problems.binomial_hierarchy, (6, 60), "groups"),
     "Varying intercepts": (problems.varying_intercepts, (6, 60), "groups"),
-    "A change point": (problems.change_point, (40, 400), "rows"),
+    "A change point": (problems.change_point, (200, 2000), "rows"),
     "A clique tree": (problems.clique_tree, (8, 80), "nodes"),
     "Smoothing and Viterbi": (problems.hidden_markov, (1000, 10_000), "steps"),
     "A Kalman filter": (problems.kalman_filter, (100, 1000), "steps"),
+    "A Kalman filter that is not written out": (problems.kalman_filter, (3000, 30_000), "steps"),
     "Learning tables": (problems.learning, (1000, 10_000), "rows"),
     "EM, 20 rounds": (problems.expectation_maximization, (1000, 10_000), "rows"),
-    "A table of utilities": (problems.decision_table, (3, 30), "actions"),
+    "A table of utilities": (problems.decision_table, (3, 300), "actions"),
     "A range of actions": (problems.stock_to_order, (50, 500), "actions"),
 }
 
