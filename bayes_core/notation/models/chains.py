@@ -10,7 +10,7 @@ from msgspec import Struct
 from bayes_core import limits
 from bayes_core.errors import BayesError, LimitError, at
 from bayes_core.messages import Message
-from bayes_core.model.chain import chain_of
+from bayes_core.model.chain import chain_of, is_linear_gaussian
 from bayes_core.model.expressions import Binary, Expr, Index, Name, Number, names_in, number, rewrite
 from bayes_core.model.model import Datum, Model, Plate, RolledChain, Variable
 from bayes_core.model.names import family_name, member_name
@@ -44,21 +44,9 @@ from bayes_core.structs import replace
 # A chain of more steps stays rolled up.
 _MOST_WRITTEN_OUT = 300
 _OPENING_STEPS = 3
-_ASKED_OF_A_CHAIN = {
-    "p",
-    "pr",
-    "e",
-    "mean",
-    "var",
-    "sd",
-    "median",
-    "mode",
-    "ci",
-    "map",
-    "mpe",
-    "marginals",
-    "stationary",
-}
+_FINITE, _NORMAL = ("Bernoulli", "Categorical"), ("Normal",)
+_ASKED_OF_A_NORMAL_CHAIN = {"p", "pr", "e", "mean", "var", "sd", "median", "mode", "ci"}
+_ASKED_OF_A_CHAIN = {*_ASKED_OF_A_NORMAL_CHAIN, "map", "mpe", "marginals", "stationary"}
 
 
 def build_with_chain(statements: Sequence[Statement], asked: Sequence[QuestionLine]) -> tuple[Model, Vocabulary]:
@@ -66,6 +54,7 @@ def build_with_chain(statements: Sequence[Statement], asked: Sequence[QuestionLi
     name = next(filter(None, map(_moving, statements)), None)
     if name and asked and all(_is_stationary(each.asked) for each in asked):
         statements = [*statements, *_open_start(statements)]
+    name = name or next(filter(None, (_moving(each, _NORMAL) for each in statements)), None)
     lines = _ChainLines.of(name, statements, asked) if name else None
     try:
         return (lines and lines.built()) or build_model(statements, asked)
@@ -90,11 +79,10 @@ def _open_start(statements: Sequence[Statement]) -> Iterator[ArrowLine]:
                 yield ArrowLine(place=line.place, layer=line.layer, source=source, target=target, bidirected=False)
 
 
-def _moving(line: Statement) -> str | None:
-    """The finite variable that this line makes depend on its own previous member."""
+def _moving(line: Statement, families: Sequence[str] = _FINITE) -> str | None:
+    """The variable that this line makes depend on its own previous member, by a table or one of these families."""
     law = line.rivals[0] if isinstance(line, LawLine) else None
-    is_finite = isinstance(law, Apply) and family_named(law.function) in ("Bernoulli", "Categorical")
-    if not isinstance(line, TableLine | LawLine) or not (is_finite or law is None):
+    if not (isinstance(line, TableLine) or (isinstance(law, Apply) and family_named(law.function) in families)):
         return None
     earlier = (node.name for node in line.nodes if isinstance(node, Index) and isinstance(node.indices[0], Binary))
     return next((name for name in earlier if target_name(line).removesuffix("_t") == name), None)
@@ -152,6 +140,10 @@ class _ChainLines(Struct, frozen=True, eq=False):
             ends[name] = min(ends[name], max(spans[key][length - 1] for key, length in lengths.items()))
         return cls(name, statements, asked, data, ends, names) if name in ends and name not in data else None
 
+    @property
+    def _is_finite(self) -> bool:
+        return any(map(_moving, self.statements))
+
     def built(self) -> tuple[Model, Vocabulary] | None:
         reach = _reach(self.asked, self.ends)
         may_run_on = not _asks_about_all(self.asked)
@@ -159,8 +151,12 @@ class _ChainLines(Struct, frozen=True, eq=False):
         ends[self.name] = max(ends.values()) if ends != self.ends else ends[self.name]
         first = min(each.loops[0].span[0] for each in self.statements if each.loops and each.loops[0].span)
         if (count := ends[self.name] - first + 1) > limits.CHAIN_STEPS:
-            place = next(each.place for each in self.statements if _moving(each))
+            place = next(each.place for each in self.statements if _moving(each, _FINITE + _NORMAL))
             raise LimitError("chain.too_long", count=f"{count:,}", limit=f"{limits.CHAIN_STEPS:,}", place=place)
+        if not self._is_finite:
+            # Written out, a Normal chain answers more kinds of question.
+            is_long = sum(end - self._start(key) + 1 for key, end in self.ends.items()) >= limits.UNROLLED_VARIABLES
+            return self._rolled(first, ends) if is_long and self._can_stay_rolled() else None
         if count > _MOST_WRITTEN_OUT and self._can_stay_rolled() and (found := self._rolled(first, ends)):
             return found
         is_short = any(len(listed) < ends[key] - self._start(key) + 1 for key, (_, listed) in self.data.items())
@@ -213,7 +209,7 @@ class _ChainLines(Struct, frozen=True, eq=False):
         calls = [node.function.lower() for line in self.asked for node in line.nodes if isinstance(node, Apply)]
         return (
             named <= {(self.name, self._start(self.name) - 1)}
-            and set(calls) <= _ASKED_OF_A_CHAIN
+            and set(calls) <= (_ASKED_OF_A_CHAIN if self._is_finite else _ASKED_OF_A_NORMAL_CHAIN)
             and not any(isinstance(each.asked, Name | Syntax) for each in self.asked)
             and all(self._start(family) <= self._start(self.name) for family in self.ends)
         )
@@ -223,8 +219,10 @@ class _ChainLines(Struct, frozen=True, eq=False):
             opening, names = self._until(dict.fromkeys(ends, first + _OPENING_STEPS - 1))
         except BayesError:
             return None
-        short = chain_of(opening)
-        if short is None or opening.data or opening.derived or max(ends.values()) > ends[self.name]:
+        short = chain_of(opening, is_finite=self._is_finite)
+        if short is None or not (short.states or is_linear_gaussian(short)):
+            return None
+        if opening.data or opening.derived or max(ends.values()) > ends[self.name]:
             return None
         spans = {family: range(short.steps_of(family)[0], end + 1) for family, end in ends.items()}
         emitted = {family: spans[family] for family in short.emitted}
@@ -244,7 +242,8 @@ class _ChainLines(Struct, frozen=True, eq=False):
         @cache
         def written_out() -> Model:
             if (count := sum(map(len, spans.values()))) > limits.UNROLLED_VARIABLES:
-                raise LimitError("chain.must_write_out", count=f"{count:,}", limit=f"{limits.UNROLLED_VARIABLES:,}")
+                key = "chain.must_write_out" if chain.states else "model.many_variables"
+                raise LimitError(key, count=f"{count:,}", limit=f"{limits.UNROLLED_VARIABLES:,}")
             return self._written_out(ends)[0]
 
         rolled = RolledChain(chain, opening, written_out)
