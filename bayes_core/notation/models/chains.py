@@ -82,7 +82,8 @@ def _open_start(statements: Sequence[Statement]) -> Iterator[ArrowLine]:
 def _moving(line: Statement, families: Sequence[str] = _FINITE) -> str | None:
     """The variable that this line makes depend on its own previous member, by a table or one of these families."""
     law = line.rivals[0] if isinstance(line, LawLine) else None
-    if not (isinstance(line, TableLine) or (isinstance(law, Apply) and family_named(law.function) in families)):
+    is_of_family = isinstance(law, Apply) and family_named(law.function) in families
+    if not isinstance(line, TableLine | LawLine) or not (is_of_family or law is None):
         return None
     earlier = (node.name for node in line.nodes if isinstance(node, Index) and isinstance(node.indices[0], Binary))
     return next((name for name in earlier if target_name(line).removesuffix("_t") == name), None)
