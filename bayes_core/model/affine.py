@@ -36,8 +36,8 @@ class Affine(Struct, frozen=True):
     def plus(self, other: Affine) -> Affine:
         multiples = dict(self.terms)
         for part, multiple in other.terms:
-            multiples[part] = multiples.get(part, 0) + multiple
-        return Affine(tuple(term for term in multiples.items() if term[1]), self.offset + other.offset)
+            multiples[part] = multiples[part] + multiple if part in multiples else multiple
+        return Affine(tuple([term for term in multiples.items() if term[1]]), self.offset + other.offset)
 
     def minus(self, other: Affine) -> Affine:
         return self.plus(other.scaled(-ONE))

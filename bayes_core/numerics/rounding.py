@@ -6,7 +6,7 @@ import math
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_UP, Context, Decimal
 from decimal import Rounded as WasRounded
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Self
 
 from msgspec import Struct
@@ -36,7 +36,9 @@ class TypedFraction(Fraction):
         return made
 
 
+@cache
 def wide_context(digits: int = 17) -> Context:
+    """Shared, so its flags say nothing."""
     return Context(prec=digits, rounding=ROUND_HALF_UP, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
@@ -116,7 +118,8 @@ def _rounded_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
     """Cached, since a derivation writes each of its numbers several times."""
     if denominator == 1 and abs(numerator) < 10**15:
         return Rounded(str(numerator), None, exact=True)
-    context = wide_context(digits + 2)
+    context = wide_context(digits + 2).copy()
+    context.clear_flags()
     longer = context.divide(numerator, denominator)
     if context.flags[WasRounded]:
         return _approximated(wide_context(digits).divide(numerator, denominator), digits)

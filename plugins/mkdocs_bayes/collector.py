@@ -6,5 +6,6 @@ import gc
 
 def collect_seldom() -> None:
     """For a command that runs once and ends. Young garbage still goes soon; what is left at exit is the system's."""
-    gc.set_threshold(5_000, 200, 2)
+    gc.freeze()
+    gc.set_threshold(20_000, 50, 2)
     atexit.register(gc.freeze)

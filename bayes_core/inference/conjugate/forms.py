@@ -95,8 +95,9 @@ class Form(Struct, frozen=True, dict=True):
 def expression_of(value: Form | Scalar | int) -> Expr:
     if isinstance(value, Form):
         return value.expression
-    exact = Fraction(repr(value)) if isinstance(value, float) else Fraction(value)
-    return Number(exact)
+    if type(value) is Fraction:
+        return Number(value)
+    return Number(Fraction(repr(value)) if isinstance(value, float) else Fraction(value))
 
 
 def _settled(linear: Affine) -> Form | Scalar:

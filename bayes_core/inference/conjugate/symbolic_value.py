@@ -74,9 +74,9 @@ class SymbolicValue(Struct, frozen=True, eq=False):
     def _combined(self, operation: Callable[[Any, Any], Any], other: SymbolicValue | Fraction | int) -> SymbolicValue:
         other = other if isinstance(other, SymbolicValue) else SymbolicValue.plain(other)
         form, left, right = operation(self.form, other.form), self.value, other.value
-        lists = [each for each in (left, right) if isinstance(each, np.ndarray)]
-        if not lists:
+        if not (isinstance(left, np.ndarray) or isinstance(right, np.ndarray)):
             return SymbolicValue(form, form if left is self.form and right is other.form else operation(left, right))
+        lists = [each for each in (left, right) if isinstance(each, np.ndarray)]
         if isinstance(left if right is lists[0] else right, Form) and len(lists[0]) > _MOST_SYMBOLIC:
             return SymbolicValue(form, form)
         if any(each.dtype != object for each in lists):

@@ -16,6 +16,7 @@ import bayes_core
 
 FOLDER = Path(".cache", "plugin", "bayes")
 MOST_BYTES = 256 * 2**20
+_CHECKSUM_BYTES = 4
 _SUFFIX = ".bayes-cache"
 
 
@@ -35,10 +36,10 @@ def _code() -> str:
 
 
 class Store:
-    """An entry is a line of JSON and then a long text, which JSON would be slow to escape.
+    """An entry is a checksum, a line of JSON and then a long text, which JSON would be slow to escape.
 
-    One that cannot be read is missing, and one that cannot be written is not kept. zlib's checksum finds one that is
-    damaged, or that another build is still writing. It is not compressed: that took longer than all the writing.
+    One that cannot be read is missing, and one that cannot be written is not kept. The checksum finds one that is
+    damaged, or that another build is still writing. Compressing would take longer than all the writing.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -52,18 +53,21 @@ class Store:
         path = self._path(name := _name(key))
         try:
             with open(path, "rb") as file:
-                details, text = zlib.decompress(file.read()).decode().split("\n", 1)
-            written_as, value = json.loads(details)
-        except (OSError, zlib.error, ValueError, TypeError):
+                checksum, entry = file.read(_CHECKSUM_BYTES), file.read()
+            if checksum != _checksum(name, entry):
+                return None
+            details, text = entry.decode().split("\n", 1)
+            value = json.loads(details)
+        except (OSError, ValueError):
             return None
         with suppress(OSError):
             os.utime(path)
-        return (text, value) if written_as == name else None
+        return text, value
 
     def write(self, key: str, text: str, value: object) -> None:
         path = self._path(name := _name(key))
         with suppress(OSError, UnicodeError):
-            entry = zlib.compress(f"{json.dumps([name, value])}\n{text}".encode(), zlib.Z_NO_COMPRESSION)
+            entry = f"{json.dumps(value)}\n{text}".encode()
             if not (self._has_grown and os.path.isdir(self._folder)):
                 self._folder.mkdir(parents=True, exist_ok=True)
                 (self._folder / ".gitignore").write_text("*\n")
@@ -72,7 +76,7 @@ class Store:
                 os.unlink(path)
             # A new file, so that no link leads the text elsewhere.
             with open(path, "xb") as file:
-                file.write(entry)
+                file.write(_checksum(name, entry) + entry)
 
     def prune(self) -> None:
         """Deletes the entries that were used longest ago, down to the limit."""
@@ -84,6 +88,10 @@ class Store:
             for entry in sorted(entries, key=lambda entry: -entry.stat().st_mtime_ns):
                 if (total := total + entry.stat().st_size) > MOST_BYTES:
                     Path(entry).unlink(missing_ok=True)
+
+
+def _checksum(name: str, entry: bytes) -> bytes:
+    return zlib.crc32(entry, zlib.crc32(name.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
 def _name(key: str) -> str:
