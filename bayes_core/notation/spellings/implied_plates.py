@@ -30,11 +30,12 @@ _Repeatable = LawLine | TableLine | KernelLine | DomainLine | Assignment | Arrow
 
 
 def with_implied_loops(statements: Sequence[Statement]) -> list[Statement]:
-    picked = {name for each in statements for name in _picked(each)}
     unlooped = [each for each in statements if isinstance(each, _Repeatable) and not each.loops]
-    unlooped = [each for each in unlooped if target_name(each) not in picked]
-    if not any(any(_subscripts(each.target)) for each in unlooped):
+    indexed = [each for each in unlooped if any(_subscripts(each.target))]
+    picked = {name for each in statements for name in _picked(each)} if indexed else set()
+    if all(target_name(each) in picked for each in indexed):
         return list(statements)
+    unlooped = [each for each in unlooped if target_name(each) not in picked]
     declared = {target.name for each in statements for target in _targets(each) if isinstance(target, Name)}
     asked = names_in(*(each.asked for each in statements if isinstance(each, QuestionLine) and not each.loops))
     uses = {id(line): [use for use in _subscripts(*line.expressions) if use[1] not in declared] for line in unlooped}
