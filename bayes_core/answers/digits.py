@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 from bayes_core import limits
@@ -38,7 +36,9 @@ def placing_digits(place: Real, width: Real) -> int:
 
 def parameter_digits(named: NamedDistribution) -> Mapping[str, int]:
     """The parameters that place the distribution, each with its digits; 0 where the usual ones do."""
-    known = {name: value for name, value in named.parameters if isinstance(value, Fraction | float | Decimal)}
+    known = {name: value for name, value in named.parameters if isinstance(value, Real)}
+    if not known:
+        return {}
     logs = {name: _log10(value) for name, value in known.items()}
     widths = [power * logs[name] for name, power in _SPREADS.items() if name in logs]
     if locations := logs.keys() & {"mean", "loc"}:

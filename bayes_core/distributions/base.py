@@ -28,6 +28,7 @@ from bayes_core.numerics.roots import first_whole
 from bayes_core.numerics.rounding import Real, from_log
 from bayes_core.structs import replace
 
+_HALF = Fraction(1, 2)
 _SMALLEST_TAIL = 1e-280
 # Past this, floats cannot tell one whole number's cumulative probability from the next.
 _LARGEST_COUNTED = 1e12
@@ -156,14 +157,14 @@ class Density(ParametricFamily, Univariate):
 
     def quantile(self, level: Real) -> Scalar:
         """The quantile, as a fraction where it is a simple one."""
-        x = float(self.quantiles(level) if level <= 0.5 else self.upper_quantiles(1 - level))
+        x = float(self.quantiles(level) if level <= _HALF else self.upper_quantiles(1 - level))
         if not math.isfinite(x):
             raise LimitError("distributions.large_quantile", level=shown(level), family=self.family)
         if self.discrete and abs(x) < _LARGEST_COUNTED:
             # Rounding can put the level on the wrong side of a step that it meets exactly.
             return next((k for k in (Fraction(x) - 1, Fraction(x)) if self.cdf(k) >= level), Fraction(x))
         simple = Fraction(x).limit_denominator(10**5)
-        is_near = isinstance(level, Fraction) and abs(simple - x) <= 1e-13 * abs(x)
+        is_near = isinstance(level, Fraction) and abs(float(simple) - x) <= 1e-13 * abs(x)
         return simple if is_near and self._exact_cdf(simple) == level else x
 
     def _tail_at(self, x: Scalar, *, upper: bool) -> Real:

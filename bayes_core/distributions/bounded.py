@@ -76,6 +76,14 @@ def exact_beta_function(a: Scalar, b: Scalar) -> Fraction | None:
     return None
 
 
+def _summed_quantile(a: int, b: int, p: float, *, upper: bool) -> float:
+    """Of a Beta, from the nearer tail. The upper tail of X is the lower one of 1 - X."""
+    tail = min(p, 1 - p)
+    if upper == (p <= 0.5):
+        return -math.expm1(log_whole_beta_quantile(b, a, tail))
+    return math.exp(log_whole_beta_quantile(a, b, tail))
+
+
 @declared
 @dataclass(frozen=True)
 class Uniform(Density):
@@ -103,7 +111,8 @@ class Uniform(Density):
         return floats(self.high) - floats(self.low)
 
     def _log_density(self, x: Floats) -> Floats:
-        return np.where(self._width > 0, -np.log(self._width), -np.inf)
+        width = self._width
+        return np.where(width > 0, -np.log(width), -np.inf)
 
     def _cdf(self, x: Floats) -> Floats:
         return (x - floats(self.low)) / self._width
@@ -163,19 +172,12 @@ class Beta(Density):
         return scipy_special().betainccinv(floats(self.alpha), floats(self.beta), p) if summed is None else summed
 
     def _summed_quantiles(self, p: Floats, *, upper: bool) -> Floats | None:
-        if not (is_whole(self.alpha, self.beta) and self.alpha + self.beta <= _MOST_TRIALS and p.size <= _MOST_LEVELS):
+        if not is_whole(self.alpha, self.beta) or p.size > _MOST_LEVELS:
             return None
-        if not all(0 < level < 1 for level in p.flat):
+        a, b, levels = self.alpha.numerator, self.beta.numerator, p.ravel().tolist()
+        if a + b > _MOST_TRIALS or not all(0 < level < 1 for level in levels):
             return None
-        found = [self._summed_quantile(level, upper=upper) for level in p.ravel().tolist()]
-        return np.array(found).reshape(p.shape)[()]
-
-    def _summed_quantile(self, p: float, *, upper: bool) -> float:
-        """From the nearer tail. The upper tail of X is the lower one of 1 - X."""
-        a, b, tail = int(self.alpha), int(self.beta), min(p, 1 - p)
-        if upper == (p <= 0.5):
-            return -math.expm1(log_whole_beta_quantile(b, a, tail))
-        return math.exp(log_whole_beta_quantile(a, b, tail))
+        return np.array([_summed_quantile(a, b, level, upper=upper) for level in levels]).reshape(p.shape)[()]
 
     def _exact_density(self, x: Fraction) -> Scalar | None:
         left, right = exact_power(x, self.alpha - 1), exact_power(1 - x, self.beta - 1)

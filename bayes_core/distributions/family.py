@@ -147,7 +147,7 @@ class ParametricFamily:
 
     @property
     def parameters(self) -> tuple[tuple[str, Parameter], ...]:
-        return tuple(zip((argument.name for argument in self.signature), self.field_values.values(), strict=False))
+        return tuple([(name, getattr(self, field)) for name, field in _argument_fields(cast(type, type(self)))])
 
     @property
     def named(self) -> NamedDistribution | None:
@@ -167,6 +167,11 @@ class ParametricFamily:
 @cache
 def _given_fields(family: type) -> list[str]:
     return [field.name for field in fields(family) if field.init]
+
+
+@cache
+def _argument_fields(family: type[ParametricFamily]) -> list[tuple[str, str]]:
+    return list(zip((argument.name for argument in family.signature), _given_fields(family), strict=False))
 
 
 class NormalBased(ParametricFamily):

@@ -184,12 +184,12 @@ def log_whole_beta_quantile(a: int, b: int, p: float) -> float:
 
 
 def is_whole(*values: object) -> bool:
-    return all(isinstance(value, int | Fraction) and value.denominator == 1 for value in values)
+    return all(isinstance(value, (int, Fraction)) and value.denominator == 1 for value in values)
 
 
 def is_affordable(length: Scalar | int, *bases: object) -> bool:
     """Whether a product of `length` factors like these is rational, and small enough to be worked out exactly."""
-    if not is_whole(length) or not all(isinstance(base, int | Fraction) for base in bases):
+    if not is_whole(length) or not all(isinstance(base, (int, Fraction)) for base in bases):
         return False
     sizes = (base.numerator.bit_length() + base.denominator.bit_length() for base in bases)  # type: ignore[attr-defined]
     return abs(int(length)) * (sum(sizes) + int(length).bit_length()) <= limits.EXACT_BITS

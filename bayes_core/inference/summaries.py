@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 from msgspec import Struct
 
 from bayes_core.answers.answer import Result, Span, Step
+from bayes_core.distributions import FAMILIES, Density
 from bayes_core.distributions.finite import Finite
 from bayes_core.distributions.formulas import formula_of
 from bayes_core.distributions.hdi import highest_region, modes
@@ -68,7 +70,8 @@ def concluded(query: Summary, found: Derivation[Outcome]) -> tuple[Step, ...]:
 
 
 def central(distribution: Univariate, level: Fraction) -> Span:
-    return Span(distribution.quantile((1 - level) / 2), distribution.quantile((1 + level) / 2))
+    tail = (1 - level) / 2
+    return Span(distribution.quantile(tail), distribution.quantile(1 - tail))
 
 
 def _mode(quantity: Expr, distribution: Univariate) -> tuple[Step, ...]:
@@ -103,6 +106,19 @@ class SummaryStatistics(Struct, frozen=True):
             None if variance is None else reals.square_root(variance),
             if_any(lambda: central(distribution, level)),
         )
+
+    @classmethod
+    def of_prior(cls, prior: Univariate, level: Fraction) -> SummaryStatistics:
+        """Many blocks share a prior. Only exact ones are remembered, since 0.5 equals 1/2 but is written otherwise."""
+        is_exact = (
+            isinstance(prior, Density)
+            and prior.family in FAMILIES
+            and all(type(each) in (Fraction, str) for each in prior.field_values.values())
+        )
+        return (_remembered if is_exact else cls.of)(prior, level)
+
+
+_remembered = lru_cache(maxsize=64)(SummaryStatistics.of)
 
 
 def if_any(compute: Callable[[], _T]) -> _T | None:

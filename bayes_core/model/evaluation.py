@@ -43,6 +43,7 @@ Scope = Mapping[str, Value | State | Series]
 
 _ROUNDING, _MOST_ROUNDING = 1e-12, 1e-9
 _TYPED_PLACES = 6
+_FALSE, _TRUE = Fraction(0), Fraction(1)
 _MOST_BITS = math.ceil(limits.NUMBER_DIGITS * math.log2(10))
 _OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -82,6 +83,8 @@ def evaluate(expression: Expr, scope: Scope) -> Value:
     """A condition is 1 or 0. An undefined scalar is an error; an array holds NaN there, for the caller to judge."""
     if type(expression) is Number:
         return expression.value
+    if type(expression) is Name:
+        return _number_of(_look_up(expression, scope), expression)
     with np.errstate(all="ignore"):
         return _value(expression, scope)
 
@@ -277,4 +280,4 @@ def _checked(value: Any, node: Expr) -> Value:
 
 
 def _indicator(truth: Any) -> Value:
-    return truth.astype(np.float64) if isinstance(truth, np.ndarray) else Fraction(int(truth))
+    return truth.astype(np.float64) if isinstance(truth, np.ndarray) else _TRUE if truth else _FALSE

@@ -34,25 +34,17 @@ class Speller:
         match node:
             case Name():
                 return self.leaf(node), ATOM
-            case Binary(written=Expr() as written):
-                return self.spelled(written)
+            case Binary():
+                return self.spelled(node.written) if node.written else self._arithmetic(node)
             case Call("mod", Vector((left, right))):
                 return f"{self.expression(left, PRODUCT)} {self.sign('mod')} {self.expression(right, POWER)}", SUM
             case Call("factorial", count):
                 return self.expression(count, ATOM) + "!", POWER
             case Number():
                 text, binding = self.literal(node)
-                return text, SUM if node.value < 0 else binding
+                return text, SUM if node.value.numerator < 0 else binding
             case Negate(operand):
                 return "-" + self.expression(operand, PRODUCT), SUM
-            case Binary("+" | "-" as operator, left, right):
-                return f"{self.expression(left, SUM)} {operator} {self.expression(right, PRODUCT)}", SUM
-            case Binary("*", left, right):
-                return self.product(left, right), PRODUCT
-            case Binary("/", left, right):
-                return self.quotient(left, right), PRODUCT
-            case Binary("^", left, right):
-                return self.power(left, right), POWER
             case Compare(operands, operators):
                 rest = zip(operators, operands[1:], strict=True)
                 tail = "".join(f" {self.sign(sign)} {self.expression(operand, SUM)}" for sign, operand in rest)
@@ -73,6 +65,17 @@ class Speller:
             case Vector(items):
                 return ", ".join(map(self.expression, items)), OR
         return self.leaf(node), ATOM
+
+    def _arithmetic(self, node: Binary) -> tuple[str, int]:
+        left, right = node.left, node.right
+        match node.operator:
+            case "*":
+                return self.product(left, right), PRODUCT
+            case "/":
+                return self.quotient(left, right), PRODUCT
+            case "^":
+                return self.power(left, right), POWER
+        return f"{self.expression(left, SUM)} {node.operator} {self.expression(right, PRODUCT)}", SUM
 
     def bracket(self, text: str) -> str:
         return f"({text})"

@@ -72,7 +72,8 @@ def approximate(value: Real) -> float | Decimal:
 
 def is_readable(value: Fraction) -> bool:
     """Whether the fraction is short enough to be worth a reader's time."""
-    return value.denominator <= _READABLE_DENOMINATOR and abs(value.numerator) <= 100 * _READABLE_DENOMINATOR
+    above, below = value.as_integer_ratio()
+    return below <= _READABLE_DENOMINATOR and abs(above) <= 100 * _READABLE_DENOMINATOR
 
 
 class Rounded(Struct, frozen=True):
@@ -90,8 +91,8 @@ def rounded(value: Real | int, digits: int) -> Rounded:
     """Rounds to significant digits. A decimal that ends within two more digits is kept whole."""
     if isinstance(value, MonteCarloEstimate):
         return _supported(to_decimal(value), value.last_place, digits)
-    if isinstance(value, (int, Fraction)):
-        return _rounded_ratio(value.numerator, value.denominator, digits)
+    if not isinstance(value, (float, Decimal)):
+        return _rounded_ratio(*value.as_integer_ratio(), digits)
     if isinstance(value, float) and math.isinf(value):
         return Rounded("inf" if value > 0 else "-inf", None, exact=True)
     return _approximated(value, digits) if value else Rounded("0", None, exact=False)
@@ -128,11 +129,12 @@ def _rounded_ratio(numerator: int, denominator: int, digits: int) -> Rounded:
 
 def _approximated(value: float | Decimal, digits: int) -> Rounded:
     # A float's last digits are noise, which must not decide a tie: 0.2835 is stored as 0.28349999….
-    short = to_decimal(to_decimal(value, _FLOAT_DIGITS) if isinstance(value, float) else value, digits)
+    context = wide_context(digits)
+    short = context.plus(wide_context(_FLOAT_DIGITS).plus(Decimal(value)) if isinstance(value, float) else value)
     if digits <= short.adjusted() <= _LARGEST_PLAIN_EXPONENT:
         # Zeros that only hold a place would pass for digits, and digits not asked for may not be known.
         return _written(short, exact=False, scientific=True)
-    padded = short.quantize(Decimal((0, (1,), short.adjusted() - digits + 1)), context=wide_context(digits))
+    padded = short.quantize(Decimal((0, (1,), short.adjusted() - digits + 1)), context=context)
     return _written(padded, exact=False)
 
 

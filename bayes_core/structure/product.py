@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -51,10 +52,11 @@ class Count(Struct, frozen=True):
 
     @property
     def total(self) -> int | None:
-        return None if self.members is None else self.each * self.members
+        members = self.members
+        return None if members is None else self.each * members
 
 
-class Factorization(Conclusion, frozen=True):
+class Factorization(Conclusion, frozen=True, dict=True):
     """There are no `counts` if a cause is `hidden`, or a variable is `uncounted` for want of a finite table."""
 
     product: GraphProduct
@@ -64,12 +66,12 @@ class Factorization(Conclusion, frozen=True):
     assumed_binary: tuple[str, ...]
     counts: tuple[Count, ...]
 
-    @property
+    @cached_property
     def result(self) -> int | None:
         totals = [count.total for count in self.counts]
         return None if not totals or None in totals else sum(total or 0 for total in totals)
 
-    @property
+    @cached_property
     def joint_cells(self) -> list[tuple[int, int]]:
         """The size of the full joint table, as bases and exponents, where the plates have known lengths."""
         exponents: Counter[int] = Counter()
@@ -77,7 +79,7 @@ class Factorization(Conclusion, frozen=True):
             exponents[count.states] += count.members or 0
         return sorted(exponents.items())
 
-    @property
+    @cached_property
     def joint_parameters(self) -> int | None:
         """None where it is too long to be worth writing out."""
         if self.result is None or sum(power * math.log10(base) for base, power in self.joint_cells) >= 15:

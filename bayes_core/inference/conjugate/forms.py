@@ -14,38 +14,42 @@ from bayes_core.model.evaluation import Scalar
 from bayes_core.model.expressions import Binary, Expr, Negate, Number
 
 _UNIT = Number(ONE)
+_NUMBER = (int, float, Fraction)
 
 
 class Form(Struct, frozen=True, dict=True):
-    """A quantity in symbols. Arithmetic takes numbers too, and gives a number once no symbol is left."""
+    """A quantity in symbols. Arithmetic takes numbers too, and gives a number once no symbol is left.
+
+    Most multiples and offsets are whole, and are kept as ints, whose arithmetic is far quicker than a Fraction's.
+    """
 
     linear: Affine
 
     @classmethod
     def of(cls, atom: Expr) -> Form:
-        return cls(Affine(((atom, ONE),)))
+        return cls(Affine(((atom, 1),), 0))
 
     def __add__(self, other: Form | Scalar | int) -> Any:
         if isinstance(other, Form):
             return _settled(self.linear.plus(other.linear))
-        if isinstance(other, Scalar | int):
-            return Form(Affine(self.linear.terms, self.linear.offset + other))
+        if isinstance(other, _NUMBER):
+            return Form(Affine(self.linear.terms, self.linear.offset + _whole(other)))
         return NotImplemented
 
     __radd__ = __add__
 
     def __neg__(self) -> Form:
-        return Form(self.linear.scaled(-ONE))
+        return Form(self.linear.scaled(-1))
 
     def __sub__(self, other: Form | Scalar | int) -> Any:
-        return self + -other
+        return self + -_whole(other)
 
     def __rsub__(self, other: Scalar | int) -> Any:
         return -self + other
 
     def __mul__(self, other: Form | Scalar | int) -> Any:
         if not isinstance(other, Form):
-            return _settled(self.linear.scaled(other)) if isinstance(other, Scalar | int) else NotImplemented
+            return _settled(self.linear.scaled(_whole(other))) if isinstance(other, _NUMBER) else NotImplemented
         (first, above, below), (second, more_above, more_below) = self._factors(), other._factors()
         return _quotient([*above, *more_above], [*below, *more_below]) * (first * second)
 
@@ -55,11 +59,11 @@ class Form(Struct, frozen=True, dict=True):
         if not isinstance(other, Form):
             return self * (ONE / other)
         (first, above, below), (second, more_below, more_above) = self._factors(), other._factors()
-        return _quotient([*more_above, *above], [*below, *more_below]) * (first / second)
+        return _quotient([*more_above, *above], [*below, *more_below]) * _ratio(first, second)
 
     def __rtruediv__(self, other: Scalar | int) -> Any:
         multiple, above, below = self._factors()
-        return _quotient(below, above) * (other / multiple)
+        return _quotient(below, above) * _ratio(other, multiple)
 
     def __pow__(self, exponent: int) -> Form:
         return Form.of(Binary("^", self.expression, Number(Fraction(exponent))))
@@ -70,16 +74,16 @@ class Form(Struct, frozen=True, dict=True):
         if len(terms) == 1 and not self.linear.offset:
             return terms[0][1], *_sides(terms[0][0])
         shared = self._shared_denominator()
-        return ONE / shared, [(self * shared).expression], []
+        return _ratio(1, shared), [(self * shared).expression], []
 
     def _shared_denominator(self) -> int:
         multiples = [multiple for _, multiple in self.linear.terms] + [self.linear.offset] * bool(self.linear.offset)
-        found = {multiple.denominator if isinstance(multiple, Fraction) else 1 for multiple in multiples}
+        found = {1 if isinstance(multiple, float) else multiple.denominator for multiple in multiples}
         return found.pop() if len(found) == 1 else 1
 
     @cached_property
     def expression(self) -> Expr:
-        if len(self.linear.terms) == 1 and not self.linear.offset and self.linear.terms[0][1] is ONE:
+        if len(self.linear.terms) == 1 and not self.linear.offset and self.linear.terms[0][1] == 1:
             return self.linear.terms[0][0]
         terms = [*self.linear.terms, *([(_UNIT, self.linear.offset)] if self.linear.offset else [])]
         if len(terms) > 1 and (shared := self._shared_denominator()) > 1:
@@ -101,7 +105,19 @@ def expression_of(value: Form | Scalar | int) -> Expr:
 
 
 def _settled(linear: Affine) -> Form | Scalar:
-    return Form(linear) if linear.terms else linear.offset
+    if linear.terms:
+        return Form(linear)
+    return Fraction(linear.offset) if isinstance(linear.offset, int) else linear.offset
+
+
+def _whole(value: Any) -> Any:
+    return value.numerator if type(value) is Fraction and value.denominator == 1 else value
+
+
+def _ratio(above: Any, below: Any) -> Any:
+    if isinstance(above, int) and isinstance(below, int):
+        return above if below == 1 else Fraction(above, below)
+    return above / below
 
 
 def _sides(part: Expr) -> tuple[list[Expr], list[Expr]]:
@@ -133,7 +149,7 @@ def _multiple(part: Expr, multiple: Scalar) -> Expr:
     if multiple in (1, -1):
         return part
     above, below = _sides(part)
-    top, bottom = abs(multiple).as_integer_ratio() if isinstance(multiple, Fraction) else (math.fabs(multiple), 1)
+    top, bottom = (math.fabs(multiple), 1) if isinstance(multiple, float) else abs(multiple).as_integer_ratio()
     if top != 1:
         above = [expression_of(top), *above]
     if bottom != 1:

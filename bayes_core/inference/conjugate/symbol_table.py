@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal
@@ -63,13 +63,13 @@ class SymbolTable:
         return replace(self, taken=set(self.taken), values=dict(self.values), shared=dict(self.shared), definitions=[])
 
     def fresh(self, *wanted: str) -> str:
-        name = next(filter(self._is_free, self._candidates(wanted)))
+        name = next(filter(self._is_free, _candidates(list(map(self._tagged, wanted)))))
         self.taken.add(name.rstrip("²"))
         return name
 
     def index(self, *wanted: str) -> str:
         """An index is bound by its sum, so it needs no tag and can be used again."""
-        return next(each for each in replace(self, tag="")._candidates(wanted) if each not in self.taken)
+        return next(each for each in _candidates(wanted) if each not in self.taken)
 
     def _is_free(self, name: str) -> bool:
         """Where m is a list, m1 is its first value."""
@@ -77,11 +77,6 @@ class SymbolTable:
         variable = self.model.variables.get(base)
         is_member = isinstance(self.model.constants.get(base), Series) or bool(variable and variable.plates)
         return name.rstrip("²") not in self.taken and not is_member
-
-    def _candidates(self, wanted: Iterable[str]) -> Iterator[str]:
-        names = list(map(self._tagged, wanted))
-        yield from names
-        yield from (member_name(name, [k]) for k in count(1) for name in (names[0], f"{names[0][0]}_{'x' * k}"))
 
     def _tagged(self, name: str) -> str:
         base, indices, marks = split_name(name)
@@ -125,6 +120,11 @@ class SymbolTable:
         symbol = self.put(self.fresh(*wanted), formula.value)
         self.definitions.append(SymbolDefinition(symbol, formula))
         return symbol
+
+
+def _candidates(names: Sequence[str]) -> Iterator[str]:
+    yield from names
+    yield from (member_name(name, [k]) for k in count(1) for name in (names[0], f"{names[0][0]}_{'x' * k}"))
 
 
 def is_short(formula: SymbolicValue) -> bool:

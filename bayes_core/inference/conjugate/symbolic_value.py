@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ class SymbolicValue(Struct, frozen=True, eq=False):
     value: Any
 
     @classmethod
+    @lru_cache(maxsize=32)
     def plain(cls, value: Fraction | int) -> SymbolicValue:
         exact = Fraction(value)
         return cls(exact, exact)
@@ -50,7 +52,7 @@ class SymbolicValue(Struct, frozen=True, eq=False):
 
     @property
     def is_number(self) -> bool:
-        return isinstance(self.value, Fraction | float)
+        return isinstance(self.value, (Fraction, float))
 
     @property
     def is_known(self) -> bool:

@@ -203,7 +203,7 @@ class Update(ABC):
     def log_density(self, current: FamilyMember, point: Mapping[str, Any]) -> float:
         return float(current.density.log_density(point[self.variable.name]))
 
-    @property
+    @cached_property
     def is_known(self) -> bool:
         values = (each for sample in self.samples for each in (sample.datum, *sample.known.values()))
         return self.prior.is_known and self.posterior.is_known and all(each.is_known for each in values)

@@ -84,11 +84,10 @@ def _working(problem: Problem, answer: Answer, shown: set[Hashable]) -> Working:
     is_unrolled = not problem.model.rolled and needs_unrolling(problem.model, query)
     model = unrolled(problem.model) if is_unrolled else problem.model
     tex = Typesetter(model, problem.options)
-    working = explain_all(
-        answer.steps, Context(model, problem.options, tex, query, shown, digits=answer_digits(answer))
-    )
+    digits = answer_digits(answer)
+    working = explain_all(answer.steps, Context(model, problem.options, tex, query, shown, digits=digits))
     notices = [*working.notices, *_on_unused_data(model, query)]
-    result = working.result or headline(query, answer.result, tex.with_digits(answer_digits(answer)))
+    result = working.result or headline(query, answer.result, tex.with_digits(digits))
     return replace(working, result=result, notices=notices)
 
 

@@ -25,12 +25,13 @@ from bayes_core.model.model import Distribution, Model
 from bayes_core.model.spelling import ATOM, COMPARISON, OR, PRODUCT, SUM, Speller
 from bayes_core.numerics.rounding import Real, rounded
 from bayes_core.options import Options
-from mkdocs_bayes.explain.numerals import Numerals, fraction
+from mkdocs_bayes.explain.numerals import UNSIGNED_DECIMAL, Numerals, fraction
 from mkdocs_bayes.explain.symbols import symbol, text
 
 _PLACES, _LEAST_CUT = 10**6, 0.001
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "¬": r"\neg ", "and": r"\wedge", "or": r"\vee", "mod": r"\bmod"}
 _MOST_MEMBERS = 14
+_DECIMAL = re.compile(r"-?[0-9]*\.?[0-9]+")
 
 
 class FormulaTypesetter(Numerals, Speller):
@@ -63,13 +64,11 @@ class FormulaTypesetter(Numerals, Speller):
     def _argument(self, family: str, name: str, value: Real | Expr | tuple[Real, ...], digits: int) -> str:
         if isinstance(value, tuple):
             return ", ".join(map(self.number, value))
-        if isinstance(value, Expr):
-            tex, base = self.expression(value), self._base(value)
-        else:
-            tex = self.number(value, digits)
-            base = tex if re.fullmatch(r"[0-9.]+", tex) else self.bracket(tex)
+        if name == "sd" and isinstance(value, Expr):
+            return f"{self._base(value)}^{{2}}"
+        tex = self.expression(value) if isinstance(value, Expr) else self.number(value, digits)
         if name == "sd":
-            return f"{base}^{{2}}"
+            return f"{tex if UNSIGNED_DECIMAL.fullmatch(tex) else self.bracket(tex)}^{{2}}"
         is_square = name == "var" and re.fullmatch(r"(\{\\\w+\}|[\w.]+)(_\{[^{}]*\})?\^\{2\}", tex)
         is_ambiguous = name in ("var", "precision") or FAMILIES.get(family, ParametricFamily).has_choice(name)
         return rf"\text{{{name}}}\ {tex}" if is_ambiguous and not is_square else tex
@@ -97,7 +96,7 @@ class FormulaTypesetter(Numerals, Speller):
 
     def literal(self, node: Number) -> tuple[str, int]:
         """Always exact, and as the author typed it where that was a decimal."""
-        if re.fullmatch(r"-?[0-9]*\.?[0-9]+", node.written):
+        if _DECIMAL.fullmatch(node.written):
             return f"{Decimal(node.written):f}", ATOM
         if node.written.endswith("%"):
             return self.percent(node.value), PRODUCT

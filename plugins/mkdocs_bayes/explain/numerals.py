@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from copy import copy
+import re
 from fractions import Fraction
 from typing import Self
 
@@ -12,25 +12,29 @@ from bayes_core.structs import replace
 
 _SHORT = 10_000
 _LARGE = 10
+UNSIGNED_DECIMAL = re.compile("[0-9.]+")
 
 
 def fraction(value: Fraction) -> str:
     if value.denominator == 1:
         return str(value)
-    above, below = value.terms if isinstance(value, TypedFraction) else (value.numerator, value.denominator)
-    return f"{'-' if value < 0 else ''}\\frac{{{abs(above)}}}{{{below}}}"
+    above, below = value.terms if type(value) is TypedFraction else value.as_integer_ratio()
+    return f"{'-' if value.numerator < 0 else ''}\\frac{{{abs(above)}}}{{{below}}}"
 
 
 class Numerals:
     options: Options
 
+    def _with_options(self, options: Options) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), options=options)
+        return other
+
     def with_digits(self, digits: int) -> Self:
         """With at least so many significant digits."""
         if digits <= self.options.digits:
             return self
-        finer = copy(self)
-        finer.options = replace(self.options, digits=digits)
-        return finer
+        return self._with_options(replace(self.options, digits=digits))
 
     def decimal(self, value: Real | int, digits: int = 0) -> tuple[str, bool]:
         """The number as a decimal of at least so many digits, and whether that is exact."""
@@ -43,22 +47,23 @@ class Numerals:
 
     def written(self, value: Real | int, digits: int = 0) -> tuple[str, bool]:
         """The number as the working shows it, and whether that is exact."""
+        numbers = self.options.numbers
+        if numbers == "decimals" or not isinstance(value, Fraction) or not is_readable(value):
+            return self.decimal(value, digits)
+        if numbers == "fractions" or type(value) is TypedFraction or value.denominator == 1:
+            return fraction(value), True
         decimal, exact = self.decimal(value, digits)
-        if isinstance(value, Fraction) and is_readable(value):
-            numbers, style = self.options.numbers, self.options.style
-            # A mean such as 865/33 is read for its size.
-            is_needed = not exact and (style.has_fractions or (not style.has_decimals and abs(value) < _LARGE))
-            is_wanted = is_needed or (style.has_fractions and not style.has_decimals)
-            is_own = isinstance(value, TypedFraction) or (is_wanted and value.denominator < 1000)
-            if numbers == "fractions" or (numbers == "auto" and is_own):
-                return fraction(value), True
-        return decimal, exact
+        style, (above, below) = self.options.style, value.as_integer_ratio()
+        # A mean such as 865/33 is read for its size.
+        is_needed = not exact and (style.has_fractions or (not style.has_decimals and abs(above) < _LARGE * below))
+        is_wanted = is_needed or (style.has_fractions and not style.has_decimals)
+        return (fraction(value), True) if is_wanted and below < 1000 else (decimal, exact)
 
     def alike(self, *values: Real | int) -> Self:
         """For numbers that stand together: all as fractions, if one would be and all can be, or else as decimals."""
         if self.options.numbers != "auto":
             return self
-        are_short = all(isinstance(each, Fraction | int) and each.denominator < _SHORT for each in values)
+        are_short = all(isinstance(each, (Fraction, int)) and each.denominator < _SHORT for each in values)
         has_fraction = are_short and any(r"\frac" in Numerals.written(self, each)[0] for each in values)
         return self.with_numbers("fractions" if has_fraction else "decimals")
 
@@ -66,9 +71,7 @@ class Numerals:
         """In this style, unless the block has chosen one."""
         if self.options.numbers != "auto":
             return self
-        other = copy(self)
-        other.options = replace(self.options, numbers=numbers)
-        return other
+        return self._with_options(replace(self.options, numbers=numbers))
 
     def number(self, value: Real | int, digits: int = 0) -> str:
         return self.written(value, digits)[0]

@@ -30,12 +30,14 @@ from mkdocs_bayes.explain.symbols import symbol, text
 
 _LONE_FRACTION = re.compile(r"(^|[<>=] |\\[lg]e )\\frac\{(\d+)\}\{(\d+)\}(?=$| [<>=]| \\[lg]e )")
 _OF_A_RANGE = re.compile(r"[<>]|\\(?:[lgn]e|in|vee|cup)\b")
+_CAPITAL = re.compile("[A-Z][0-9,]*'*")
 _FEWEST_GATHERED = 4
+_USUAL_SIGNS = EventSigns()
 
 
 def _flattened(tex: str) -> str:
     """Inside P(…), a fraction that stands alone reads better on one line: θ > 1/2."""
-    return _LONE_FRACTION.sub(r"\1\2/\3", tex)
+    return _LONE_FRACTION.sub(r"\1\2/\3", tex) if r"\frac" in tex else tex
 
 
 class Typesetter(FormulaTypesetter):
@@ -58,6 +60,8 @@ class Typesetter(FormulaTypesetter):
 
     def _truth(self, name: str, *, holds: bool) -> str | None:
         """The word that the author sets this yes/no variable equal to, if any."""
+        if not self.options.style.truths:
+            return None
         base = split_name(name).base.removesuffix("_")
         return next((words[not holds] for each, words in self.options.style.truths if each == base), None)
 
@@ -69,22 +73,22 @@ class Typesetter(FormulaTypesetter):
 
     def shorthand(self, name: str) -> str | None:
         """`j` for a yes/no `J`, as textbooks write it, unless something else is called `j`."""
-        variable, model = self.model.variables.get(name), self.model
+        variable = self.model.variables.get(name)
         if variable is None or not (isinstance(variable.domain, States) and variable.domain.yes_no):
             return None
         lower = name.lower()
-        taken = (model.variables, model.constants, model.derived, model.symbols)
         if self.is_event(name) or self._truth(name, holds=True):
             return None
-        if re.fullmatch("[A-Z][0-9,]*'*", name) and not any(lower in names for names in taken):
+        if _CAPITAL.fullmatch(name) and not self._is_taken(lower):
             return symbol(lower)
         return None
 
     def is_event(self, name: str) -> bool:
         """Whether the author writes this yes/no variable as an event, by its name alone."""
+        if not (self.model.facts or self.options.signs != _USUAL_SIGNS or self.options.wants_tree):
+            return False
         domain = self.model.variables[name].domain if name in self.model.variables else None
-        has_events = self.model.facts or self.options.signs != EventSigns() or self.options.wants_tree
-        return bool(has_events) and isinstance(domain, States) and domain.yes_no and not self._truth(name, holds=True)
+        return isinstance(domain, States) and domain.yes_no and not self._truth(name, holds=True)
 
     def _complement(self, event: str) -> str:
         match self.options.signs.complement:
@@ -176,9 +180,11 @@ class Typesetter(FormulaTypesetter):
 
     def unused(self, *letters: str) -> str:
         """The first of these letters that is no name of the author's."""
+        return next((each for each in letters if not self._is_taken(each)), rf"\tilde{{{letters[0]}}}")
+
+    def _is_taken(self, name: str) -> bool:
         model = self.model
-        taken = (model.variables, model.constants, model.derived, model.symbols)
-        return next((each for each in letters if not any(each in names for names in taken)), rf"\tilde{{{letters[0]}}}")
+        return name in model.variables or name in model.constants or name in model.derived or name in model.symbols
 
     @property
     def density(self) -> str:
@@ -188,10 +194,9 @@ class Typesetter(FormulaTypesetter):
     def _probability(self, subject: str) -> str:
         """An author who writes only f or π means by it a variable's masses, and never the probability of a range."""
         style = self.options.style
-        is_mass = not _OF_A_RANGE.search(subject)
         if style.probability == "Pr":
             return r"\mathrm{Pr}"
-        return style.probability or (self.density if style.density and is_mass else "P")
+        return style.probability or (self.density if style.density and not _OF_A_RANGE.search(subject) else "P")
 
     def conditional(self, function: str, subject: Iterable[str], given: Iterable[str] = ()) -> str:
         """`P(a, b | c)`, from parts that are TeX already."""

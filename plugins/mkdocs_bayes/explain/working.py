@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import singledispatch
 from importlib import import_module
+from typing import Any
+
+from msgspec import Struct
 
 from bayes_core.answers.answer import Step
 from bayes_core.model.model import Model
@@ -16,8 +19,7 @@ from mkdocs_bayes.document import Block, Inline
 from mkdocs_bayes.explain.typeset import Typesetter
 
 
-@dataclass(slots=True)
-class Working:
+class Working(Struct, frozen=True):
     """Blocks by the part of `show:` that they belong to.
 
     `result` is the headline, and `inline` the same in prose; without them both are made from the answer's value.
@@ -36,8 +38,11 @@ class Working:
 
     @classmethod
     def joined(cls, parts: Iterable[Working]) -> Working:
-        parts = list(parts)
-        return cls(*([item for part in parts for item in getattr(part, each.name)] for each in fields(cls)))
+        whole: dict[str, list[Any]] = {name: [] for name in cls.__struct_fields__}
+        for part in parts:
+            for name, items in whole.items():
+                items += getattr(part, name)
+        return cls(**whole)
 
 
 @dataclass(slots=True)

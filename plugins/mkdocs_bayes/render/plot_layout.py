@@ -64,7 +64,7 @@ def lay_out_plot(plot: Plot) -> PlotLayout:
         style = f"series-{next(series) % SERIES}" if mark.role == "series" else mark.role
         times = _magnification(peak / y.high) if mark.role == "prior" and not plot.y else 1
         label = say("reader.magnified", label=mark.label, times=times) if times > 1 else mark.label
-        points = (xs, np.clip(y(ys * times), -0.1, 1.5))
+        points = (xs, y(ys * times).clip(-0.1, 1.5))
         if isinstance(mark, Curve):
             traces += _curve(mark, style, label, points, x)
         elif len(xs):
@@ -104,7 +104,7 @@ def _extremes(heights: Floats) -> list[int]:
     return sorted({0, len(heights) - 1, *found})
 
 
-def _x_ticks(columns: Sequence[Columns], x: _Scale) -> list[Tick]:
+def _x_ticks(columns: Sequence[Columns], x: _Scale) -> Sequence[Tick]:
     whole = bool(columns) and all(np.array_equal(mark.positions, np.round(mark.positions)) for mark in columns)
     usual = ticks(x.low, x.high, 11 if whole else 7, room=ROOM, whole=whole)
     positions = sorted({float(at) for mark in columns for at in _visible(mark, x)[0].tolist()})
@@ -156,9 +156,10 @@ def _focus(curve: Curve, x: _Scale) -> tuple[float, float]:
     return (low, high) if low < high else (x.low, x.high)
 
 
-def _evenly(low: float, high: float, points: int) -> list[float]:
-    step = (high - low) / (points - 1)
-    return [*[low + step * number for number in range(points - 1)], high]
+def _evenly(low: float, high: float, points: int) -> Floats:
+    found = low + (high - low) / (points - 1) * np.arange(points, dtype=np.float64)
+    found[-1] = high
+    return found
 
 
 def _sampled(curve: Curve, x: _Scale) -> Points:
@@ -170,12 +171,14 @@ def _sampled(curve: Curve, x: _Scale) -> Points:
         return np.where(np.isnan(values), 0.0, values)
 
     low, high = _focus(curve, x)
-    wide = [at for at in _evenly(x.low, x.high, _AXIS_POINTS) if not low <= at <= high]
+    wide = _evenly(x.low, x.high, _AXIS_POINTS)
     # Densities have their poles at 0 and 1.
     landmarks = [at for at in (0, 1, *(end for part in curve.shaded for end in part)) if x.low < at < x.high]
     beyond = [(high - low) * step for step in _TAIL_STEPS]
     tails = [at for gap in beyond for at in (low - gap, high + gap) if x.low < at < x.high]
-    xs = np.array(sorted({*wide, *tails, *_evenly(low, high, _FOCUS_POINTS), *landmarks}), dtype=float)
+    xs = np.concatenate([wide[(wide < low) | (wide > high)], _evenly(low, high, _FOCUS_POINTS), tails + landmarks])
+    xs.sort()
+    xs = xs[np.concatenate([[True], xs[1:] != xs[:-1]])]
     ys = heights(xs)
     for _ in range(2):
         peak = _peak(curve, x, xs, ys)

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -28,7 +29,8 @@ def spread(low: float, high: float) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def ticks(low: float, high: float, most: int, *, room: float = math.inf, whole: bool = False) -> list[Tick]:
+@lru_cache(maxsize=64)
+def ticks(low: float, high: float, most: int, *, room: float = math.inf, whole: bool = False) -> Sequence[Tick]:
     """At most `most` multiples of 1, 2 or 5 times a power of ten; with `whole`, of no less than 1."""
     start, end = Decimal(repr(float(low))), Decimal(repr(float(high)))
     finest = (high - low) / most
@@ -45,7 +47,7 @@ def ticks(low: float, high: float, most: int, *, room: float = math.inf, whole: 
             return [Tick(float((v - start) / (end - start)), label) for v, label in zip(values, labels, strict=True)]
 
 
-def ticks_under(positions: Sequence[float], low: float, high: float, usual: list[Tick]) -> list[Tick]:
+def ticks_under(positions: Sequence[float], low: float, high: float, usual: Sequence[Tick]) -> Sequence[Tick]:
     """Ticks under columns at these ascending positions: under each if there is room, or else under some."""
     places = [(position - low) / (high - low) for position in positions]
     each = list(map(Tick, places, _column_labels(positions)))

@@ -130,7 +130,8 @@ def truth_table(tables: ModelTables, condition: Expr, fixed: Mapping[str, Expr])
     """1 where the condition holds and 0 elsewhere, over those of its variables that are not fixed."""
     names = tables.graph.in_order(names_in(condition))
     axes = {name: (value,) if isinstance(value := fixed.get(name), State) else tables.states[name] for name in names}
-    cells = tabulate(Not(Not(condition)), axes, tables.model.constants).cells(shape_of(axes))
+    indicator = condition if isinstance(condition, Is) else Not(Not(condition))
+    cells = tabulate(indicator, axes, tables.model.constants).cells(shape_of(axes))
     scope = tuple(name for name in names if name not in fixed)
     return Factor(scope, cells.reshape([len(axes[name]) for name in scope]))
 
@@ -146,7 +147,7 @@ def real(cell: Real) -> Real:
 
 
 def cell_at(factor: Factor, row: Row) -> Real:
-    return real(factor.table.item(*(row[name] for name in factor.scope)))
+    return real(factor.table.item(*[row[name] for name in factor.scope]))
 
 
 def cells_in(table: Table) -> list[Real]:

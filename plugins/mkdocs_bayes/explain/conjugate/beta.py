@@ -83,7 +83,8 @@ class BetaWriter(ConjugateWriter[BetaUpdate]):
         (alpha, beta), (successes, failures) = self.update.prior.parameters.values(), self.summed_statistics()
         if (trials := successes + failures).value == 0:
             return None
-        return WeightedMean(alpha + beta, alpha / (alpha + beta)), WeightedMean(trials, successes / trials)
+        weight = alpha + beta
+        return WeightedMean(weight, alpha / weight), WeightedMean(trials, successes / trials)
 
     def simplified(self) -> list[Side]:
         update = self.update
@@ -101,21 +102,24 @@ class BetaWriter(ConjugateWriter[BetaUpdate]):
         )
         size, is_uniform = alpha + beta + trials, alpha.form == beta.form == 1
         coefficients = [self.sample_coefficient(sample, printer) for sample in samples]
-        before = over(rf"\Gamma({printer(alpha + beta)})", rf"\Gamma({printer(alpha)})\,\Gamma({printer(beta)})")
+        factors = list(coefficients)
+        if not is_uniform:
+            below = rf"\Gamma({printer(alpha)})\,\Gamma({printer(beta)})"
+            factors.append(over(rf"\Gamma({printer(alpha + beta)})", below))
         after = over(rf"\Gamma({printer(new_alpha)})\,\Gamma({printer(new_beta)})", rf"\Gamma({printer(size)})")
         a, b, _ = self.letters
         rule = Math(rf"\mathrm{{B}}({a}, {b}) = \Gamma({a})\,\Gamma({b})/\Gamma({a} + {b})")
-        factors = times(*coefficients, "" if is_uniform else before, after)
-        sides: list[Side] = [equal(factors, say("conjugate.beta_by_gamma", formula=rule))]
+        sides: list[Side] = [equal(times(*factors, after), say("conjugate.beta_by_gamma", formula=rule))]
         if not is_uniform or any(sample.family == "NegativeBinomial" for sample in samples):
             return sides
         both = rf"{factorial(printer, new_alpha - 1)}\,{factorial(printer, new_beta - 1)}"
         if is_one_count(samples):
             coefficients = [over(factorial(printer, size - 2), both)]
+        last = size - 1
         reason = say("conjugate.factorials", formula=Math(rf"\Gamma({a} + 1) = {a}!"), number=Math(a))
-        sides.append(equal(times(*coefficients, over(both, factorial(printer, size - 1))), reason))
+        sides.append(equal(times(*coefficients, over(both, factorial(printer, last))), reason))
         if is_one_count(samples):
-            sides.append(equal([printer(1 / (size - 1))], say("conjugate.even_counts")))
+            sides.append(equal([printer(1 / last)], say("conjugate.even_counts")))
         return sides
 
     def evidence_with_numbers(self) -> tuple[list[str], SubstitutingTypesetter]:

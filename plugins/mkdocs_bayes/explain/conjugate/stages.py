@@ -130,9 +130,11 @@ def in_symbols(writer: ConjugateWriter[Any], context: Context, *, with_posterior
 @explain.register
 def _updated(step: Updated, context: Context) -> Working:
     update = step.update
-    # The numbers that place a narrow posterior need more digits, and so do those that they are worked from.
-    context = replace(context, tex=context.tex.with_digits(_needed_digits(writer_for(update, context))))
     writer = writer_for(update, context)
+    # The numbers that place a narrow posterior need more digits, and so do those that they are worked from.
+    if (tex := context.tex.with_digits(_needed_digits(writer))) is not context.tex:
+        context = replace(context, tex=tex)
+        writer = writer_for(update, context)
     if unfinished(step) in context.shown:
         return Working() if _asks_for_evidence(context) else _finished(step, writer, context)
     with_posterior = not (update.proper and _asks_for_evidence(context))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -15,7 +14,7 @@ from bayes_core.model.spelling import ATOM, OR, POWER, PRODUCT, SUM, Speller
 from bayes_core.numerics.rounding import Real
 from bayes_core.records.conjugate import FamilyMember, SymbolicValue
 from mkdocs_bayes.explain.equations import Side, equal, on_one_line, result_of
-from mkdocs_bayes.explain.numerals import fraction
+from mkdocs_bayes.explain.numerals import UNSIGNED_DECIMAL, fraction
 from mkdocs_bayes.explain.typeset import Typesetter
 
 MOST_LISTED = 8
@@ -63,17 +62,18 @@ class SubstitutingTypesetter(Typesetter):
 
     def spelled(self, node: Expr) -> tuple[str, int]:
         if isinstance(node, Name):
-            if isinstance(value := self.values.get(node.name), Real):
+            if node.name in self.values and isinstance(value := self.values[node.name], Real):
                 return self._numeral(value)
             if node.name not in self._symbols:
                 self._symbols[node.name] = self.name(node.name)
             return self._symbols[node.name], ATOM
         if isinstance(node, Number) and "." not in node.written:
-            if node.value.denominator == 1 and 0 <= node.value.numerator < 1000:
-                return str(node.value.numerator), ATOM
-            if self._is_flat and ("/" in node.written or not node.written) and 1 < node.value.denominator < 1000:
-                return str(node.value), SUM if node.value < 0 else PRODUCT
-            if not node.written and node.value == Fraction(1, 2):
+            above, below = node.value.as_integer_ratio()
+            if below == 1 and 0 <= above < 1000:
+                return str(above), ATOM
+            if self._is_flat and ("/" in node.written or not node.written) and 1 < below < 1000:
+                return str(node.value), SUM if above < 0 else PRODUCT
+            if not node.written and (above, below) == (1, 2):
                 return fraction(node.value), PRODUCT
         return super().spelled(node)
 
@@ -81,7 +81,7 @@ class SubstitutingTypesetter(Typesetter):
         tex = self.number(value)
         if self._is_flat and r"\frac" in tex:
             return str(value), SUM
-        return tex, ATOM if re.fullmatch("[0-9.]+", tex) else SUM if value < 0 else PRODUCT
+        return tex, ATOM if UNSIGNED_DECIMAL.fullmatch(tex) else SUM if value < 0 else PRODUCT
 
     def quotient(self, left: Expr, right: Expr) -> str:
         """A fraction within a fraction is written with a slash."""
@@ -157,5 +157,6 @@ def evaluated(
         sides.append(equal(printer.summands(value), is_exact=is_exact))
     elif isinstance(value, Real):
         sides += result_of(printer, value) if is_exact and (is_answer or r"\frac" in printer.written(value)[0]) else []
-        sides.append(equal(printer.decimal(value)[0], is_exact=is_exact and printer.decimal(value)[1]))
+        decimal, is_unrounded = printer.decimal(value)
+        sides.append(equal(decimal, is_exact=is_exact and is_unrounded))
     return on_one_line(*sides)

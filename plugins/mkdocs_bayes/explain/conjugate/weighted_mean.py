@@ -17,21 +17,22 @@ def weighted_mean(writer: ConjugateWriter[Any]) -> list[Block]:
         return []
     printer, (prior, data) = writer.printer, found
     total = prior.weight + data.weight
-    shares = [each.weight / total for each in found]
 
     def terms(pairs: list[tuple[str, str]]) -> list[str]:
         return [rf"{'{}+ ' * at}{share} \times {mean}" for at, (share, mean) in enumerate(pairs)]
 
-    fractions = (rf"\frac{{{printer.flat(each.weight)}}}{{{printer.flat(total)}}}" for each in found)
+    below = printer.flat(total)
+    fractions = (rf"\frac{{{printer.flat(each.weight)}}}{{{below}}}" for each in found)
     sides = [equal(terms([(share, printer(each.mean, PRODUCT)) for share, each in zip(fractions, found, strict=True)]))]
-    mean = shares[0] * prior.mean + shares[1] * data.mean
-    if all(each.is_number for each in (*shares, prior.mean, data.mean)):
-        numbers = [each.value for each in (*shares, prior.mean, data.mean)]
-        values = ValueTypesetter(writer.tex.alike(*numbers, mean.value))
-        pairs = [(values(share), values(each.mean, PRODUCT)) for share, each in zip(shares, found, strict=True)]
+    shares = [each.weight.value / total.value for each in found]
+    numbers = [*shares, prior.mean.value, data.mean.value]
+    if all(isinstance(each, (Fraction, float)) for each in numbers):
+        mean = shares[0] * prior.mean.value + shares[1] * data.mean.value
+        values = ValueTypesetter(writer.tex.alike(*numbers, mean))
+        pairs = [(values.number(share), values(each.mean, PRODUCT)) for share, each in zip(shares, found, strict=True)]
         # With no symbols, the line in symbols is already the one with numbers.
         sides = [] if all(isinstance(each.form, Fraction) for each in (*prior, *data)) else sides
-        sides += [substituted(values, terms(pairs), *numbers), numeral(values, mean.value)]
+        sides += [substituted(values, terms(pairs), *numbers), numeral(values, mean)]
     text = say(writer.weights_key, prior=Math(printer.flat(prior.mean)), data=Math(printer.flat(data.mean)))
     left = writer.tex.conditional("E", [writer.averaged], writer.data)
     return [Step(say("conjugate.weighted_title"), [Paragraph(text), formula(left, *sides)])]

@@ -52,6 +52,7 @@ class ConjugateWriter(ABC, Generic[_U]):
         self.theta = self.printer(self.subject)
         self.unknowns = [self.theta]
         self.data = [label_of(sample, self.printer) for sample in update.samples]
+        self._kernels: dict[FamilyMember, list[str]] = {}
 
     @property
     @abstractmethod
@@ -106,6 +107,12 @@ class ConjugateWriter(ABC, Generic[_U]):
         """Two parameters and a variable of integration, for the general rules that reasons quote."""
         return [symbol(self.update.symbols.index(*wanted)) for wanted in ("au", "bv", "tz")]
 
+    def _kernel_of(self, member: FamilyMember) -> list[str]:
+        """Set once, since the evidence repeats the prior's and the posterior's."""
+        if member not in self._kernels:
+            self._kernels[member] = self.kernel(member)
+        return self._kernels[member]
+
     def other_numbers(self) -> list[Line]:
         """The values of symbols that only the wording has."""
         return []
@@ -127,11 +134,11 @@ class ConjugateWriter(ABC, Generic[_U]):
         return Math(rf"{subject} \sim {self.printer.law(member)[0]}")
 
     def summed_statistics(self) -> list[SymbolicValue]:
-        return [sum(each, SymbolicValue.plain(0)) for each in zip(*self.update.statistics, strict=True)]
+        return [sum(rest, first) for first, *rest in zip(*self.update.statistics, strict=True)]
 
     def prior(self) -> list[Line]:
         update, left = self.update, self.p([self.theta])
-        kernel, law = self.kernel(update.prior), update.variable.law
+        kernel, law = self._kernel_of(update.prior), update.variable.law
         typed = self.printer.expression(law.expression) if isinstance(law, Kernel) else "1"
         lines, reason = [], None
         if update.subject != Name(update.variable.name):
@@ -200,12 +207,12 @@ class ConjugateWriter(ABC, Generic[_U]):
         coefficients = [self.sample_coefficient(sample, self.printer) for sample in samples]
         constant = self.constant(current, self.printer)
         outside = [each for each in (*coefficients, constant) if each]
-        inside = self.integrated(*self.kernel(integrand))
+        inside = self.integrated(*self._kernel_of(integrand))
         reason = say("conjugate.constants_out" if outside else "conjugate.exponents_add", unknown=Math(self.theta))
         # Without brackets, a product sign would take in the prior that follows it.
         kernels = [rf"\left({each}\right)" if each.startswith(r"\prod") else each for each in kernels]
         return [
-            equal(self.integrated(*coefficients, *kernels, constant, *self.kernel(current))),
+            equal(self.integrated(*coefficients, *kernels, constant, *self._kernel_of(current))),
             equal([*times(*outside), rf"{{}}\cdot {inside[0]}", *inside[1:]] if outside else inside, reason),
             equal(times(*outside, self.integral(integrand, self.printer)), self.integral_reason),
         ]
@@ -228,7 +235,7 @@ class ConjugateWriter(ABC, Generic[_U]):
 
     def posterior_kernel(self) -> list[Side]:
         reason = say("conjugate.constants_dropped", unknown=Math(", ".join(self.unknowns)))
-        return [proportional(times(*self.kernel(self.update.posterior)), reason)]
+        return [proportional(times(*self._kernel_of(self.update.posterior)), reason)]
 
     def posterior(self) -> list[Line]:
         product = times(self.p(self.data, self.unknowns), self.p(self.unknowns))

@@ -118,11 +118,18 @@ class JointWriter:
         self._densities = {tex.term(each) for each in joint.conditions if letter_for(tex.model, Terms((each,))) == "p"}
         if self._densities:
             self._densities.add(EVIDENCE)
+        self._written: dict[tuple[str, int | None], str] = {}
 
     def variable(self, name: str, row: Row = _ANY) -> str:
+        key = name, row.get(name)
+        if key not in self._written:
+            self._written[key] = self._variable(*key)
+        return self._written[key]
+
+    def _variable(self, name: str, position: int | None) -> str:
         if name in self.joint.fixed:
             return self.tex.assignment(name, self.joint.fixed[name])
-        return self.tex.assignment(name, self.states[name][row[name]]) if name in row else symbol(name)
+        return symbol(name) if position is None else self.tex.assignment(name, self.states[name][position])
 
     def variables(self, names: Iterable[str], row: Row = _ANY) -> list[str]:
         return ends_of([self.variable(name, row) for name in names], DETAILED_FACTORS)

@@ -120,7 +120,7 @@ def summary_of(step: MarginalView, distribution: Univariate, context: Context) -
     tex, level = context.tex, asked_level(context.query)
     columns = [(kind_of(step, "statistics"), SummaryStatistics.of(distribution, level))]
     if step.prior is not None:
-        columns.insert(0, (say("statistics.prior"), SummaryStatistics.of(step.prior, level)))
+        columns.insert(0, (say("statistics.prior"), SummaryStatistics.of_prior(step.prior, level)))
     found = [(each, placing(tex, each.mean, each.sd, each.interval)) for _, each in columns]
     rows: list[list[Inline]] = [
         [say("statistics.mean"), *(cell(fine, each.mean) for each, fine in found)],

@@ -36,10 +36,12 @@ class Factors(Struct, frozen=True):
 
     def variable(self, name: str, inside: Iterable[Plate] = ()) -> str:
         """One member within the plates that the product is inside, and all members along the others."""
+        if not (plates := self.plates(name)):
+            return self.values.get(name) or symbol(name)
         expression = self.context.tex.expression
         indices = (
             symbol(plate.index) if plate in inside else f"{expression(plate.low)}{{:}}{expression(plate.high)}"
-            for plate in self.plates(name)
+            for plate in plates
         )
         return self.values.get(name) or symbol(name, ",".join(indices))
 
