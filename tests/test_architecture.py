@@ -3,7 +3,9 @@
 import ast
 import re
 from collections import Counter
+from dataclasses import Field
 from graphlib import TopologicalSorter
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -121,6 +123,15 @@ def test_a_page_reads_the_methods_through_their_records_alone():
         if under(module, "bayes_core.records") and not module.endswith("__init__")
     }
     assert offered - {imported for _, imported in core} == set()
+
+
+def test_no_struct_has_a_field_of_a_dataclass():
+    """msgspec would take it for the default itself, and mypy does not notice."""
+    for module, source in SOURCES.items():
+        if (module, "dataclasses.field") in IMPORTS and "frozen=True" in source:
+            records = (each for each in vars(import_module(module)).values() if isinstance(each, type))
+            defaults = (default for each in records for default in getattr(each, "__struct_defaults__", ()))
+            assert not any(isinstance(each, Field) for each in defaults), module
 
 
 def test_no_public_class_of_the_core_is_defined_twice():

@@ -82,6 +82,16 @@ def test_a_damaged_entry_is_made_again(tmp_path, damage):
     assert pages(build(tmp_path)) == cold
 
 
+def test_an_entry_that_is_a_link_is_not_written_through(tmp_path):
+    build(tmp_path, PAGES)
+    write(tmp_path, {"notes.txt": "kept"})
+    for path in entries(tmp_path):
+        path.unlink()
+        path.symlink_to(tmp_path / "notes.txt")
+    assert answers_in(read(build(tmp_path) / "index.html")) == ["0.4"]
+    assert read(tmp_path / "notes.txt") == "kept"
+
+
 def test_a_site_builds_where_nothing_can_be_kept(tmp_path):
     write(tmp_path, {".cache": "a file in the folder's place"})
     assert answers_in(read(build(tmp_path, PAGES) / "index.html")) == ["0.4"]

@@ -8,7 +8,9 @@ from pathlib import Path
 from mkdocs_bayes import document as d
 from mkdocs_bayes import figures as f
 from mkdocs_bayes.render import assets
+from mkdocs_bayes.render.html import document_template
 from mkdocs_bayes.render.prose import prose_math
+from mkdocs_bayes.render.wording import Wording
 from render.samples import THETA, alone, catalogues, derivation, figure, gallery, rendered
 
 
@@ -43,7 +45,13 @@ def test_an_authors_text_stays_text_everywhere():
     def structure(text):
         return [(tag, list(attributes)) for tag, attributes in elements(everywhere(text))]
 
-    assert structure("\"'><i>x") == structure("harmless")
+    assert structure("\"'><i>x") == structure("<?0<?") == structure("harmless")
+
+
+def test_a_template_gives_each_language_what_a_fresh_one_does():
+    template = document_template(derivation(), "b")
+    for languages in (["ko"], ["en"], ["ko", "en"]):
+        assert template.filled(Wording(tuple(catalogues(*languages)))) == rendered(derivation(), *languages)
 
 
 def test_sentences_are_written_for_each_language_and_the_rest_once():
