@@ -272,6 +272,8 @@ class _TableBuilder:
             if not missing and not can_sum_to_one(ordered, self.names):
                 raise ModelError("readings.unknown_row_sum", row=self._notation(row))
             return ordered
+        if missing and isinstance(numbers[0], Fraction):
+            return ordered
         total = sum(numbers, Fraction(0))
         if isinstance(total, Fraction) and total == 1:
             return ordered

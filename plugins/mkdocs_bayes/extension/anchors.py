@@ -30,11 +30,16 @@ def _name_headings(conversion: Conversion, root: Element) -> None:
     toc = vars(conversion.md.treeprocessors["toc"])
     slug = _slug if toc["slugify"] is slugify else toc["slugify"]
     used = {anchor for element in root.iter() if (anchor := element.get("id"))}
-    usual = [toc["slugify"](_text(conversion, _as_typed(conversion, each)), toc["sep"]) for each in headings]
+    texts = [_text(conversion, each) for each in headings]
+    typed = (
+        _text(conversion, _as_typed(conversion, each)) if TOKEN.search("".join(each.itertext())) else text
+        for each, text in zip(headings, texts, strict=True)
+    )
+    usual = [toc["slugify"](text, toc["sep"]) for text in typed]
     # Taken first, so that each id that the site has without us stays with its heading.
     usual_ids = [unique(each, used) for each in usual]
-    for heading, usual_slug, usual_id in zip(headings, usual, usual_ids, strict=True):
-        ours = slug(_text(conversion, heading), toc["sep"])
+    for heading, text, usual_slug, usual_id in zip(headings, texts, usual, usual_ids, strict=True):
+        ours = slug(text, toc["sep"])
         if ours in ("", usual_slug):
             heading.set("id", usual_id)
         else:
