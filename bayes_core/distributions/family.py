@@ -42,7 +42,7 @@ class Argument(Struct, frozen=True):
 
 
 Signature = tuple[Argument, ...]
-RATE_AS_SCALE = Argument("scale", "s", POSITIVE, convert=lambda scale: 1 / scale)
+RATE_AS_SCALE = Argument("scale", "s", POSITIVE, convert=np.errstate(all="ignore")(lambda scale: 1 / scale))
 # Formulas take it as a variance.
 SPREAD = Argument(
     "sd",
@@ -110,8 +110,7 @@ class ParametricFamily:
     @classmethod
     def from_arguments(cls, arguments: Mapping[str, Parameter]) -> Self:
         keywords = cls.keywords()
-        with np.errstate(all="ignore"):
-            return cls(*(keywords[name].convert(value) for name, value in arguments.items()))
+        return cls(*[keywords[name].convert(value) for name, value in arguments.items()])
 
     @classmethod
     def check_values(cls, name: str, values: Floats, known: Mapping[str, Parameter]) -> None:

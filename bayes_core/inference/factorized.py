@@ -56,6 +56,7 @@ class FactorizedPosterior(Posterior):
             self.model, self, self.parts_of, self._closed_marginal, methods.context.options.digits
         )
         self._graph = Graph.of(self.model)
+        self._parts_by_names: dict[tuple[str, ...], set[int]] = {}
         self._marginals: dict[Expr, Derivation[Univariate]] = {}
 
     def _with_events(self, part: ConditionedModel) -> ConditionedModel:
@@ -71,8 +72,12 @@ class FactorizedPosterior(Posterior):
         return sum(part.posterior.grids for part in self.parts)
 
     def parts_of(self, *expressions: Expr) -> set[int]:
-        above = self._graph.ancestors(variables_in(self.model, *expressions))
-        return {k for k, part in enumerate(self.parts) if any(name in above for name in part.conditioned.unknowns)}
+        names = variables_in(self.model, *expressions)
+        if names not in self._parts_by_names:
+            above = set(self._graph.ancestors(names))
+            used = {k for k, part in enumerate(self.parts) if not above.isdisjoint(part.conditioned.unknowns)}
+            self._parts_by_names[names] = used
+        return self._parts_by_names[names].copy()
 
     def steps_for(self, *expressions: Expr) -> tuple[Step, ...]:
         """The way to those parts that these expressions depend on."""

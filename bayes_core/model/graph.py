@@ -46,6 +46,8 @@ class Graph:
 
     @classmethod
     def of(cls, model: Model) -> Graph:
+        if not model.confounded:
+            return cls({name: list(variable.parents) for name, variable in model.variables.items()})
         taken = (model.variables, model.members, model.constants, model.derived, model.symbols)
         names = (f"U{number or ''}" for number in count(0 if len(model.confounded) == 1 else 1))
         unused = (name for name in names if not any(name in each for each in taken))

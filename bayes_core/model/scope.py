@@ -29,7 +29,7 @@ def owner(model: Model, name: str) -> str | None:
 
 
 def variables_in(model: Model, *expressions: Expr) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(found for name in names_in(*expressions) if (found := owner(model, name))))
+    return tuple({found: None for name in names_in(*expressions) if (found := owner(model, name))})
 
 
 def random_names(model: Model, *expressions: Expr) -> tuple[str, ...]:

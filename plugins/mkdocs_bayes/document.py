@@ -40,7 +40,7 @@ Inline = str | Math | Phrase | Translations | Joined | Message
 
 
 def say(key: str, /, **slots: Inline | int) -> Phrase:
-    filled = ((name, f"{value:,}" if isinstance(value, int) else value) for name, value in slots.items())
+    filled = [(name, f"{value:,}" if isinstance(value, int) else value) for name, value in slots.items()]
     return Phrase(key, tuple(filled))
 
 

@@ -64,7 +64,7 @@ class Numerals:
         if self.options.numbers != "auto":
             return self
         are_short = all(isinstance(each, (Fraction, int)) and each.denominator < _SHORT for each in values)
-        has_fraction = are_short and any(r"\frac" in Numerals.written(self, each)[0] for each in values)
+        has_fraction = are_short and any(r"\frac" in self.written(each)[0] for each in values)
         return self.with_numbers("fractions" if has_fraction else "decimals")
 
     def with_numbers(self, numbers: Numbers) -> Self:

@@ -19,7 +19,7 @@ from bayes_core.model.facts import event_of
 from bayes_core.model.laws import is_discrete
 from bayes_core.model.model import Distribution, Model, States
 from bayes_core.model.names import split_name
-from bayes_core.model.scope import variables_in
+from bayes_core.model.scope import owner
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import AND, ATOM, OR, POWER, SUM
 from bayes_core.options import EventSigns
@@ -273,5 +273,5 @@ class Typesetter(FormulaTypesetter):
 
 def letter_for(model: Model, terms: q.Terms) -> str:
     """`p` where a continuous variable is held at a value, since that has a density and no probability."""
-    held = (name for term in terms.fixed for name in variables_in(model, Name(term.name)))
+    held = (name for term in terms.fixed if (name := owner(model, term.name)))
     return "P" if all(is_discrete(model.variables[name]) or not model.variables[name].law for name in held) else "p"

@@ -87,8 +87,9 @@ def _outline(points: Points) -> str:
     """Whole-number steps from point to point, less the points that lie within a level run."""
     whole = np.rint([points[0] * _WIDTH, (1 - points[1]) * _HEIGHT]).astype(int)
     ys, kept = whole[1], np.ones(len(points[0]), dtype=bool)
-    kept[1:-1] = (ys[:-2] != ys[1:-1]) | (ys[1:-1] != ys[2:])
-    corners = whole.T[kept]
+    rises = ys[1:] != ys[:-1]
+    kept[1:-1] = rises[:-1] | rises[1:]
+    corners = whole.T.compress(kept, axis=0)
     moves = (corners[1:] - corners[:-1]).ravel().tolist()
     steps = (" %d" * len(moves) % tuple(moves))[1:]
     return f"M{whole[0, 0]} {ys[0]}" + f"l{steps.replace(' -', '-')}" * bool(steps)

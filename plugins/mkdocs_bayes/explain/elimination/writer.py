@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
-from itertools import islice
 from math import prod
 from types import MappingProxyType
 
@@ -91,10 +91,13 @@ def table_of(
     """A row for each joint state; of a long table, the first few."""
     shape = [len(states[name]) for name in scope]
     shown, caption = first_rows(prod(shape))
-    rows = islice(rows_of(scope, shape), shown)
+    rows = itertools.islice(rows_of(scope, shape), shown)
+    labels = itertools.product(
+        *([tex.state_label(name, state.label) for state in states[name][:shown]] for name in scope)
+    )
     return Table(
         [*map(tex.label, scope), *header],
-        [[*state_cells(tex, states, scope, row), *cells(row)] for row in rows],
+        [[*own, *cells(row)] for row, own in zip(rows, labels, strict=False)],
         caption,
         row_headers=len(scope),
     )
@@ -227,5 +230,5 @@ class ProductWriter(JointWriter):
         """The first row that the question is about and that is not zero: a zero shows little of the arithmetic."""
         featured = {name: state for name, state in self.joint.featured.items() if name in part.scope}
         others = tuple(name for name in part.scope if name not in featured)
-        rows = [{**row, **featured} for row in islice(self.rows(others), MOST_ROWS)]
+        rows = [{**row, **featured} for row in itertools.islice(self.rows(others), MOST_ROWS)]
         return next((row for row in rows if part.at(row)), rows[0])
