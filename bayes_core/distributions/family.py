@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
@@ -203,6 +203,18 @@ def declared(family: _F) -> _F:
 
 def build(name: str, arguments: Mapping[str, Parameter]) -> Any:
     """Takes the arguments in the family's order, and checks them unless one is an array."""
+    if all(type(value) is Fraction for value in arguments.values()):
+        return _exact_member(name, *arguments.items())
+    return _member(name, arguments)
+
+
+@lru_cache(maxsize=64)
+def _exact_member(name: str, *arguments: tuple[str, Fraction]) -> Any:
+    """A law is built by each method and picture that reads it. A float would be taken for the Fraction it equals."""
+    return _member(name, dict(arguments))
+
+
+def _member(name: str, arguments: Mapping[str, Parameter]) -> Any:
     family = FAMILIES[name]
     for key, value in arguments.items():
         if family.keywords()[key] is RATE_AS_SCALE and not isinstance(value, np.ndarray):
