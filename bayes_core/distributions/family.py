@@ -170,7 +170,7 @@ def _given_fields(family: type) -> list[str]:
 
 @cache
 def _argument_fields(family: type[ParametricFamily]) -> list[tuple[str, str]]:
-    return list(zip((argument.name for argument in family.signature), _given_fields(family), strict=False))
+    return list(zip((argument.name for argument in family.signature), _given_fields(cast(type, family)), strict=False))
 
 
 class NormalBased(ParametricFamily):

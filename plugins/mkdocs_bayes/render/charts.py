@@ -46,7 +46,7 @@ def intervals_html(intervals: Intervals, wording: Wording) -> tuple[Markup, Mark
 
 def interval_rows(
     intervals: Intervals, across: Callable[[float], str], down: Callable[[float], str]
-) -> tuple[list[str], list[Tick], Legend]:
+) -> tuple[list[str], Sequence[Tick], Legend]:
     """The shapes of each row. `across` and `down` turn a share of a row's width and height into a length."""
     low, high = spread(intervals.x.low, intervals.x.high)
     middle = down(0.5)
