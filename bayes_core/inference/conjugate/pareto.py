@@ -39,7 +39,7 @@ class ParetoUpdate(Update):
         is_half_line = isinstance(domain, Interval) and isinstance(domain.low, Fraction) and domain.high == math.inf
         if kernel is None or kernel.rest or kernel.decays or not is_half_line or domain.low < 0:  # type: ignore[union-attr]
             return None
-        shape, minimum = SymbolicValue.plain(-kernel.power - 1), SymbolicValue.plain(domain.low)  # type: ignore[union-attr, arg-type]
+        shape, minimum = SymbolicValue.plain(-kernel.power - 1), SymbolicValue.plain(domain.low)  # type: ignore[union-attr]
         self.proper = min(shape.value, minimum.value) > 0
         if self.proper:
             shape, minimum = symbols.given(shape.expression, "α", "a"), symbols.given(minimum.expression, "m", "b")
