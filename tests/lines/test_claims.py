@@ -188,11 +188,12 @@ def test_the_trellis_is_described_in_the_readers_language_and_rounds_half_up():
 
 def test_an_exercise_shows_its_utility_and_labels_outside_the_solution():
     model = "P(F) = 0.2; P(W | F) = 0.9, 0.1; A in {cover, leave}; U(A, F) = -1, -1, -8, 0; argmax(A, E(U))"
-    block = f"{model}\ndecision: A\nlabel cover: 덮기 // Cover up\nshow: exercise, graph, answer"
+    labels = "label cover: 덮기 // Cover up; label leave: 두기 // leave"
+    block = f"{model}\ndecision: A\n{labels}\nshow: exercise, graph, answer"
     problem = document(block.replace("; ", "\n")).sections[0].body
     (figure,) = (each for each in problem if isinstance(each, d.Figure))
     assert [node.name for node in figure.drawing.nodes if node.role == "utility"] == ["U"]
-    assert any(isinstance(each, d.Paragraph) and "Cover up" in str(each) for each in problem)
+    assert d.Paragraph(d.Translations(("A = cover: 덮기, A = leave: 두기", "A = cover: Cover up"))) in problem
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_any_language_code_works(visit):
     third = Catalogue("pt-BR", 2, {**built_in_sentences("en"), "terms.name": "Português"})
     languages = [*catalogues(), third]
     document = alone(d.Paragraph(d.Translations(("하나", "one", "um"))))
-    page = visit(document_template(document, "b").filled(Wording(tuple(languages))), languages=languages)
+    page = visit(Markup(document_template(document, "b").filled(Wording(tuple(languages)))), languages=languages)
     page.get_by_role("button", name="Português").click()
     assert page.inner_text(".bayes").strip() == "um"
 
@@ -127,6 +127,13 @@ def test_printing_opens_working_but_no_solution_even_if_the_theme_opens_all(visi
     expect(page.locator(".bayes-switch")).to_be_hidden()
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert page.locator("details[open]").count() == 0
+
+
+def test_a_table_that_widens_after_loading_is_marked_as_scrolling(visit):
+    page = visit(rendered(alone(d.Table(["a", "b"], [["one", "two"]], pins_last_column=True))))
+    assert page.locator(".bayes-scroll").get_attribute("tabindex") is None
+    page.add_style_tag(content=".bayes-table td { min-width: 500px }")
+    expect(page.locator(".bayes-scroll")).to_have_attribute("tabindex", "0")
 
 
 def test_what_is_too_wide_scrolls_by_keyboard(visit):

@@ -177,6 +177,8 @@
 
   // What scrolls or can be copied takes a tab stop. A wide graph starts at its query.
   const watcher = new ResizeObserver((entries) => entries.forEach(({ target }) => {
+    // A table can widen inside its box, as when its font arrives.
+    if (target.rows) target = target.parentNode;
     if (target.dataset.tex || scrolls(target)) target.tabIndex = 0;
     else target.removeAttribute("tabindex");
     const asked = one(".bayes-query", target);
@@ -217,7 +219,7 @@
   function enhance() {
     stop();
     watcher.disconnect();
-    all("[data-tex], .bayes-wide, .bayes-scroll, .bayes-diagram, .bayes code").forEach((each) => watcher.observe(each));
+    all("[data-tex], .bayes-wide, .bayes-scroll, .bayes-table, .bayes-diagram, .bayes code").forEach((each) => watcher.observe(each));
     for (const section of all(".bayes-section:not(:has(.bayes-walk))")) {
       const [first, second] = all(".bayes-step", section);
       if (second) first.before(worded(make("button", { className: "bayes-walk", onclick: () => go(first) }), "walk"));

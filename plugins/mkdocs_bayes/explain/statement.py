@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from bayes_core.model.expressions import Name, Number, State, Vector
@@ -25,7 +25,7 @@ from bayes_core.model.spelling import SUM
 from bayes_core.model.unroll import items_of
 from bayes_core.records.block import Problem, has_only_marginals
 from bayes_core.structs import replace
-from mkdocs_bayes.document import Block, Formula, Inline, Joined, Line, Math, Paragraph, listed, say
+from mkdocs_bayes.document import Block, Formula, Inline, Line, Math, Paragraph, Translations, listed, say
 from mkdocs_bayes.explain.equations import distributed_as, equal, equation, numeral, proportional
 from mkdocs_bayes.explain.listing import LEFT_OUT, ends_of
 from mkdocs_bayes.explain.symbols import on_plates, symbol
@@ -91,13 +91,17 @@ def _on_state_labels(tex: Typesetter) -> Iterator[Paragraph]:
     labels = tex.model.labels
     for name, variable in tex.model.variables.items() if labels else ():
         if isinstance(variable.domain, States) and not variable.domain.yes_no and not isinstance(variable.law, Table):
-            pairs = [
-                Joined((Math(tex.assignment(name, state)), tex.state_label(name, state.label)), ": ")
-                for state in variable.domain.states[:_MOST_ITEMS]
-                if f"{name}={state.label}" in labels
-            ]
-            if pairs:
-                yield Paragraph(listed(pairs))
+            states = (state.label for state in variable.domain.states[:_MOST_ITEMS])
+            named = {state: labels[key] for state in states if (key := f"{name}={state}") in labels}
+            languages = range(max(map(len, named.values()), default=0))
+            if any(keys := tuple(_key_to_states(name, named, language) for language in languages)):
+                yield Paragraph(Translations(keys))
+
+
+def _key_to_states(name: str, labels: Mapping[str, Sequence[str]], language: int) -> str:
+    """A label that only repeats its state is left out."""
+    shown = ((state, texts[language if language < len(texts) else 0]) for state, texts in labels.items())
+    return ", ".join(f"{name} = {state}: {label}" for state, label in shown if label != state)
 
 
 def _on_independence(problem: Problem) -> Iterator[Paragraph]:
