@@ -92,6 +92,8 @@ class OptionLine(Struct, frozen=True):
 
 
 def fold(text: str) -> str:
+    if text.isascii():
+        return text.replace("\t", " ")
     return _SINGLE_QUOTED.sub(lambda quoted: f'"{quoted[1]}"', text.translate(_FOLDED))
 
 
@@ -116,7 +118,7 @@ def split_block(text: str, file: str, first_line: int) -> tuple[list[Line], list
         code = _without_comment(typed, folded)
         if not code:
             continue
-        signs = _RANGE_COLON.sub(r"\1.", masked(code))
+        signs = _RANGE_COLON.sub(r"\1.", masked(code)) if ":" in code else masked(code)
         option, indent = _OPTION.match(folded) if ":" in signs else None, len(folded) - len(folded.lstrip())
         if table is not None and ":" in signs and not (option and _is_option(option[1], indent, table)):
             unfinished, depth = Line(place, code, indent), 0

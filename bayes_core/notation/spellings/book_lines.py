@@ -147,7 +147,7 @@ def in_plain_lines(line: Line, assigned: Collection[str], names: Collection[str]
         if (law := _AS_DENSITY.fullmatch(line.text)) and _is_family(law["family"]):
             line.text = f"{law['name']} {law['given'] or ''} ~ {law['family']}({law['rest']}"
         line.text = _with_phrases(_with_runs(_TRAILING_IID.sub("", line.text.translate(_BLACKBOARD)), assigned))
-        if "p" not in assigned:
+        if "p" not in assigned and "(" in line.text:
             line.text = _MASS.sub(lambda mass: f"P({mass['variable'] or 'X'} = {mass['value']})", line.text)
         if arrows := _arrows_of(line.text):
             yield from (replace(line, text=text) for text in arrows)

@@ -68,14 +68,14 @@ class Store:
         path = self._path(name := _name(key))
         with suppress(OSError, UnicodeError):
             entry = f"{json.dumps(value)}\n{text}".encode()
-            if not (self._has_grown and os.path.isdir(self._folder)):
+            if not self._has_grown:
                 self._folder.mkdir(parents=True, exist_ok=True)
                 (self._folder / ".gitignore").write_text("*\n")
             self._has_grown = True
-            with suppress(FileNotFoundError):
+            if os.path.lexists(path):
                 os.unlink(path)
             # A new file, so that no link leads the text elsewhere.
-            with open(path, "xb") as file:
+            with open(path, "xb", buffering=0) as file:
                 file.write(_checksum(name, entry) + entry)
 
     def prune(self) -> None:

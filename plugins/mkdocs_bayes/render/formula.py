@@ -82,8 +82,13 @@ def _right_side(relation: str, *pieces: str | Piece) -> tuple[str, ...]:
             parts = tuple(element("mrow", attributes, Markup(part + strut)) for part in parts)
         runs.extend(parts)
     if relation:
-        runs[:1] = ["".join([mathml(f"{{}}{relation}{{}}", True).replace("<mrow></mrow>", ""), *runs[:1]])]
+        runs[:1] = ["".join([_relation(relation), *runs[:1]])]
     return tuple(runs)
+
+
+@lru_cache(maxsize=32)
+def _relation(tex: str) -> str:
+    return mathml(f"{{}}{tex}{{}}", True).replace("<mrow></mrow>", "")
 
 
 def formula_tex(formula: Formula) -> str:

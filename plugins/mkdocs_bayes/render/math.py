@@ -29,6 +29,7 @@ _DRAWN_SIGNS = {
 }
 _PRIME = re.compile(r"<mo([^>]*>[′″‴]+<)")
 _TAG = re.compile(r"<[^>]*>")
+_TOKEN_OR_TAG = re.compile(r"<(m[ion])\b[^>]*(?<!/)>[^<]*</\1>|<[^>]*>")
 _OPERATOR = re.compile(r"<mo(?: [^>]*)?>([^<]*)</mo>")
 _RELATIONS = frozenset(("=", "≈", "∝", "∼", "≠", "≡", "≤", "≥", "&lt;", "&gt;", "⇒", "⟹", "⇔", "⟺", "∵", "∴"))
 _BREAKS_BEFORE = _RELATIONS | {"+", "−", "×", "⋅", "·"}
@@ -120,8 +121,10 @@ def length(content: str) -> int:
 def children(content: str) -> Iterator[str]:
     """The outermost elements of some MathML."""
     depth = start = 0
-    for tag in _TAG.finditer(content):
-        depth += -1 if tag[0][1] == "/" else tag[0][-2] != "/"
+    # A token, which holds only text, is taken whole.
+    for tag in _TOKEN_OR_TAG.finditer(content):
+        if not tag[1]:
+            depth += -1 if tag[0][1] == "/" else tag[0][-2] != "/"
         if depth == 0:
             yield content[start : tag.end()]
             start = tag.end()
@@ -152,6 +155,6 @@ def wrapped(content: str) -> tuple[str, ...]:
         run += child
         shown += length(child)
         previous = sign
-        for bracket in _BRACKET.finditer(child):
+        for bracket in _BRACKET.finditer(child) if "stretchy" in child else ():
             depth = depth + 1 if bracket[1] else max(depth - 1, 0)
     return (*runs, run)

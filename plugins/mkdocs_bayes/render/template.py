@@ -12,7 +12,8 @@ from mkdocs_bayes.render.markup import as_markup
 from mkdocs_bayes.render.math import inline_math
 from mkdocs_bayes.render.wording import TRUTH, Wording
 
-Fill = Callable[[Wording], str]
+Fill = Callable[..., str]
+Filling = tuple[Fill, tuple[object, ...]]
 # It stands on both sides of a blank's number. An author's text cannot hold it, since that is escaped.
 _MARK = "<?"
 
@@ -21,12 +22,12 @@ class Template(Struct, frozen=True, eq=False):
     """`parts` are HTML and the number of a blank, by turns."""
 
     parts: Sequence[str]
-    fills: Sequence[Fill]
+    fills: Sequence[Filling]
 
     def filled(self, wording: Wording) -> str:
-        contents = {str(number): fill(wording) for number, fill in enumerate(self.fills)}
+        contents = [fill(wording, *arguments) for fill, arguments in self.fills]
         parts = list(self.parts)
-        parts[1::2] = map(contents.__getitem__, parts[1::2])
+        parts[1::2] = [contents[int(number)] for number in parts[1::2]]
         return "".join(parts)
 
 
@@ -34,22 +35,22 @@ class Blanks:
     """Leaves the blanks of one template."""
 
     def __init__(self) -> None:
-        self._fills: list[Fill] = []
+        self._fills: list[Filling] = []
         self._shared: dict[Hashable, Markup] = {}
 
     def template(self, html: str) -> Template:
         return Template(str.split(html, _MARK), self._fills)
 
-    def leave(self, fill: Fill) -> Markup:
-        """`fill` gives HTML, which is not escaped again."""
-        self._fills.append(fill)
+    def leave(self, fill: Fill, *arguments: object) -> Markup:
+        """A blank for `fill(wording, *arguments)`, which gives HTML that is not escaped again."""
+        self._fills.append((fill, arguments))
         return as_markup(f"{_MARK}{len(self._fills) - 1}{_MARK}")
 
-    def shared(self, fill: Callable[..., str], *arguments: Hashable) -> Markup:
-        """A blank for `fill(wording, *arguments)`, which is filled once however often it stands."""
-        if (key := (fill, arguments)) not in self._shared:
-            self._shared[key] = self.leave(lambda wording: fill(wording, *arguments))
-        return self._shared[key]
+    def shared(self, fill: Fill, *arguments: Hashable) -> Markup:
+        """A blank that is filled once, however often it stands."""
+        if (blank := self._shared.get(key := (fill, arguments))) is None:
+            blank = self._shared[key] = self.leave(fill, *arguments)
+        return blank
 
     def inline(self, inline: Inline) -> Markup:
         if isinstance(inline, str):
