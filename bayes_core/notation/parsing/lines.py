@@ -92,8 +92,6 @@ class OptionLine(Struct, frozen=True):
 
 
 def fold(text: str) -> str:
-    if text.isascii():
-        return text.replace("\t", " ")
     return _SINGLE_QUOTED.sub(lambda quoted: f'"{quoted[1]}"', text.translate(_FOLDED))
 
 

@@ -24,7 +24,6 @@ from bayes_core.notation.spellings.tokens import Lexeme, joined, lexemes
 _BEFORE_A_TERM = frozenset(("(", ",", "|", "and", "or", "∧", "∨"))
 _DECLARING = frozenset(("=", "~", "∝", "propto", "in", "∈", "->", "→"))
 _AFTER_A_TERM = frozenset((")", "}", ",", "|", "and", "or", "∧", "∨"))
-_SIGNS = frozenset("+-^")
 _WORD = re.compile(r"[^\W\d_]+")
 _LETTER = re.compile(r"[^\W\d_]|\(")
 # Where `EF` or `Eᶜ F` may stand.
@@ -54,8 +53,7 @@ def respell(lines: list[Line], options: Sequence[OptionLine] = ()) -> None:
     events, own = events_and_names(tokenized, options) if has_products else (set(), set())
     for line, tokens in tokenized:
         with at(line.place):
-            has_signs = not _SIGNS.isdisjoint([token.text for token in tokens])
-            plain = _with_complements(_with_signs(tokens, are_states=are_states)) if has_signs else tokens
+            plain = _with_complements(_with_signs(tokens, are_states=are_states))
             if "-" in line.text:
                 refuse_unbracketed_difference(plain)
             plain = with_intersections(plain, events, own) if events else plain

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from copy import copy
 from fractions import Fraction
 from typing import Self
 
@@ -26,8 +27,8 @@ class Numerals:
     options: Options
 
     def _with_options(self, options: Options) -> Self:
-        other = object.__new__(type(self))
-        vars(other).update(vars(self), options=options)
+        other = copy(self)
+        other.options = options
         return other
 
     def with_digits(self, digits: int) -> Self:

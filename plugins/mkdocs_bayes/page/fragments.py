@@ -178,7 +178,7 @@ class Evaluator:
     def _wording(self) -> Wording:
         from mkdocs_bayes.render.wording import Wording
 
-        return Wording(tuple(self._site.catalogues))
+        return Wording(self._site.catalogues)
 
 
 def _with_prefix(fragment: Fragment, key: str, prefix: str) -> Fragment:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
 from markupsafe import Markup, escape
 
@@ -29,7 +28,7 @@ def document_template(document: d.Document, prefix: str) -> Template:
     title = _line("p", "bayes-title", document.title, blanks)
     if document.frames:
         frames = [_Writer(prefix).sections(frame) for frame in steadied(document.frames)]
-        body = blanks.leave(partial(_varied, controls, frames, prefix))
+        body = blanks.leave(_varied, controls, frames, prefix)
     else:
         body = blanks.leave(_Writer(prefix).sections(document.sections).filled)
     return blanks.template(f'<div class="bayes"{blanks.leave(_language)}>{title}{body}</div>')
@@ -39,7 +38,7 @@ def _language(wording: Wording) -> str:
     return f' lang="{escape(wording.catalogues[0].language)}"' if len(wording.catalogues) == 1 else ""
 
 
-def _varied(controls: Sequence[d.Control], templates: Sequence[Template], prefix: str, wording: Wording) -> Markup:
+def _varied(wording: Wording, controls: Sequence[d.Control], templates: Sequence[Template], prefix: str) -> Markup:
     frames = [Markup(template.filled(wording)) for template in templates]
     shown = element("div", {"class": "bayes-frame"}, frames[initial_frame(controls)])
     return concatenated((controls_html(controls, prefix, wording), shown, frames_html(frames, prefix)))
@@ -121,10 +120,10 @@ class _Writer:
 
     def _figure_html(self, figure: d.Figure) -> Markup:
         self._figure += 1
-        return self._blanks.leave(partial(_figure, figure, f"{self._prefix}-figure-{self._figure}"))
+        return self._blanks.leave(_figure, figure, f"{self._prefix}-figure-{self._figure}")
 
 
-def _figure(figure: d.Figure, anchor: str, wording: Wording) -> Markup:
+def _figure(wording: Wording, figure: d.Figure, anchor: str) -> Markup:
     match figure.drawing:
         case Plot() as plot:
             kind, (picture, legend) = "plot", plot_html(plot, wording)

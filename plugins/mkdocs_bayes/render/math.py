@@ -55,9 +55,7 @@ def mathml(tex: str, display: bool = False) -> str:
         content = content.replace(sign, drawn)
     # math-core leaves no space between a function and an argument in braces.
     content = content.replace("<mo>&ApplyFunction;</mo><mi", '<mo lspace="0.1667em">&ApplyFunction;</mo><mi')
-    if "′" in content or "″" in content or "‴" in content:
-        content = _PRIME.sub(lambda prime: '<mo class="bayes-prime"' + prime[1], content)
-    return content
+    return _PRIME.sub(lambda prime: '<mo class="bayes-prime"' + prime[1], content)
 
 
 def _refusal(tex: str, complaint: str) -> NotationError:

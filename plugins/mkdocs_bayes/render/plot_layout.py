@@ -156,12 +156,6 @@ def _focus(curve: Curve, x: _Scale) -> tuple[float, float]:
     return (low, high) if low < high else (x.low, x.high)
 
 
-def _evenly(low: float, high: float, points: int) -> Floats:
-    found = low + (high - low) / (points - 1) * np.arange(points, dtype=np.float64)
-    found[-1] = high
-    return found
-
-
 def _sampled(curve: Curve, x: _Scale) -> Points:
     """Even steps, closer in the focus, and closer again where the height jumps."""
 
@@ -171,12 +165,12 @@ def _sampled(curve: Curve, x: _Scale) -> Points:
         return np.where(np.isnan(values), 0.0, values)
 
     low, high = _focus(curve, x)
-    wide = _evenly(x.low, x.high, _AXIS_POINTS)
+    wide = np.linspace(x.low, x.high, _AXIS_POINTS)
     # Densities have their poles at 0 and 1.
     landmarks = [at for at in (0, 1, *(end for part in curve.shaded for end in part)) if x.low < at < x.high]
     beyond = [(high - low) * step for step in _TAIL_STEPS]
     tails = [at for gap in beyond for at in (low - gap, high + gap) if x.low < at < x.high]
-    xs = np.concatenate([wide[(wide < low) | (wide > high)], _evenly(low, high, _FOCUS_POINTS), tails + landmarks])
+    xs = np.concatenate([wide[(wide < low) | (wide > high)], np.linspace(low, high, _FOCUS_POINTS), tails + landmarks])
     xs.sort()
     xs = xs[np.concatenate([[True], xs[1:] != xs[:-1]])]
     ys = heights(xs)
