@@ -114,8 +114,6 @@ class BetaUpdate(Update):
 
     def exact_evidence(self) -> Fraction | None:
         first = self.samples[0]
-        if self.has_even_counts and isinstance(trials := first.known["n"].value, Fraction):
-            return 1 / (trials + 1)
         if len(self.samples) == 1 and first.index is None:
             found = self.predictive(self.prior, first).density.density_at(first.datum.value)
             return found if isinstance(found, Fraction) else None
