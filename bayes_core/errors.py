@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from msgspec import Struct
@@ -69,6 +68,11 @@ class BayesError(Exception):
     def each(self) -> list[BayesError]:
         return [self, *(error for other in self.others for error in other.each())]
 
+    def locate(self, place: Place) -> None:
+        """Gives this place to each error that has none yet."""
+        for each in self.each():
+            each.place = each.place or place
+
     def __str__(self) -> str:
         return self.text("en")
 
@@ -124,8 +128,7 @@ class at:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, BayesError):
-            for each in error.each():
-                each.place = each.place or self._place
+            error.locate(self._place)
 
 
 def raise_all(errors: Sequence[BayesError]) -> None:
@@ -133,19 +136,28 @@ def raise_all(errors: Sequence[BayesError]) -> None:
         raise errors[0].with_others(errors[1:])
 
 
-@contextmanager
-def noting(errors: list[BayesError], place: Place) -> Iterator[None]:
+class noting:
     """Notes an error from inside and carries on, so that later lines are checked too."""
-    try:
-        with at(place):
-            yield
-    except LimitError as error:
-        raise_all([*errors, error])
-    except BayesError as error:
-        if not any((error.place, error.cause) == (other.place, other.cause) for other in errors):
-            errors.append(error)
-        if len(errors) >= limits.REPORTED_ERRORS:
-            raise_all(errors)
+
+    __slots__ = ("_errors", "_place")
+
+    def __init__(self, errors: list[BayesError], place: Place) -> None:
+        self._errors, self._place = errors, place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if not isinstance(error, BayesError):
+            return False
+        error.locate(self._place)
+        if isinstance(error, LimitError):
+            raise_all([*self._errors, error])
+        if not any((error.place, error.cause) == (other.place, other.cause) for other in self._errors):
+            self._errors.append(error)
+        if len(self._errors) >= limits.REPORTED_ERRORS:
+            raise_all(self._errors)
+        return True
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> Message | None:

@@ -15,7 +15,7 @@ from bayes_core import read_network
 from benchmarks import inputs, problems
 from benchmarks.measure import python, row
 from benchmarks.workload import examples
-from mkdocs_bayes.page.fragments import Evaluator
+from mkdocs_bayes.page.evaluator import Evaluator
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.page.site import Page, Site, listing
 from mkdocs_bayes.settings import Settings

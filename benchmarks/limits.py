@@ -13,7 +13,7 @@ from bayes_core import limits
 from benchmarks.measure import row
 from benchmarks.oversized import CASES, NOT_REFUSALS, Oversized
 from mkdocs_bayes.collector import collect_seldom
-from mkdocs_bayes.page.fragments import Evaluator
+from mkdocs_bayes.page.evaluator import Evaluator
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.page.site import Page, Site
 from mkdocs_bayes.settings import Settings

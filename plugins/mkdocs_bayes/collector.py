@@ -5,7 +5,10 @@ import gc
 
 
 def collect_seldom() -> None:
-    """For a command that runs once and ends. Young garbage still goes soon; what is left at exit is the system's."""
+    """For a command that runs once and ends. What is left at exit is the system's.
+
+    A collection walks all that is new, and most of that lives on. Waiting for so many objects costs some tens of MB.
+    """
     gc.freeze()
-    gc.set_threshold(20_000, 50, 2)
+    gc.set_threshold(300_000, 50, 2)
     atexit.register(gc.freeze)

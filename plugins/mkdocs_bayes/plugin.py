@@ -148,6 +148,7 @@ class BayesPlugin(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
     @event_priority(-100)  # After print-site has taken its copy.
     def on_page_content(self, html: str, /, *, page: MkDocsPage, config: MkDocsConfig, files: Files) -> None:
         ours = self._pages[page.file.src_uri]
+        ours.fragments.clear()
         if page.present_anchor_ids is not None:
             page.present_anchor_ids |= ours.anchors
         if ours.reads_files:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
 from typing import Any
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import BayesError, did_you_mean, raise_all
@@ -22,8 +23,7 @@ class SettingsError(BayesError):
     """A site's configuration or catalogue that cannot be used."""
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(Struct, frozen=True):
     """`catalogues` pairs a language with its file, relative to the project's folder.
 
     `math` says whether formulas in prose are ours to typeset. None leaves them to a site that has its own typesetter.
@@ -44,7 +44,7 @@ class Settings:
         values, errors = {}, []
         for key, value in options.items():
             try:
-                _one_of(key, [field.name for field in fields(cls)], Message("configuration.unknown", name=key))
+                _one_of(key, cls.__struct_fields__, Message("configuration.unknown", name=key))
                 values[key] = _READERS[key](value)
             except SettingsError as error:
                 errors.append(error)

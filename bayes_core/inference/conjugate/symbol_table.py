@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bayes_core.inference.conjugate.forms import Form
 from bayes_core.inference.conjugate.symbolic_value import SymbolicValue, named
@@ -32,8 +31,7 @@ class SymbolDefinition(Struct, frozen=True):
     size: SymbolicValue | None = None
 
 
-@dataclass(slots=True)
-class SymbolTable:
+class SymbolTable(Struct):
     """`tag` follows each new symbol, so that θ1 and θ2 do not share an α.
 
     `values` has what each symbol stands for, and `definitions` how those were reached that were not given.

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm, prod
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.inference.elimination.arithmetic import SMALLEST_FLOAT, Floats, Logarithms, Semiring, floor_of
@@ -120,8 +120,7 @@ def _floor_of_product(inputs: Sequence[int], factors: Sequence[Factor], floors: 
     return floor
 
 
-@dataclass(slots=True)
-class Run:
+class Run(Struct):
     """A finished elimination. It holds every factor, so keep what you read from it, not the run."""
 
     plan: Plan

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import count
 from math import log10, prod
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from bayes_core import limits
 from bayes_core.errors import LimitError
@@ -33,8 +34,7 @@ class Elimination(NamedTuple):
     joined: Scope = ()
 
 
-@dataclass(slots=True)
-class Plan:
+class Plan(Struct):
     """Factors are numbered: first those given, then one for each step. `left` make the final product over `kept`."""
 
     sizes: Mapping[str, int]

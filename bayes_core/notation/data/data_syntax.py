@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bayes_core.model.expressions import Expr, Index, Name, names_in, substitute
 from bayes_core.model.series import Series
@@ -82,8 +81,7 @@ class JointNormal(TypedLine, frozen=True, kw_only=True):
     covariance: tuple[tuple[Expr, ...], ...]
 
 
-@dataclass(slots=True)
-class AsTyped:
+class AsTyped(Struct):
     """`standardized` has, for each standardized list, its formula, mean and standard deviation.
 
     `levels` has the labels of each plate that a column picks from. `codes` maps a list of positions to its column.

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct, field
 
 from bayes_core.errors import FileError, NotationError, at, did_you_mean
 from bayes_core.model.expressions import Expr, Logic, Name, names_in, rewrite, walk
@@ -31,8 +31,7 @@ from bayes_core.notation.syntax import (
 from bayes_core.structs import replace
 
 
-@dataclass(slots=True)
-class _Source:
+class _Source(Struct):
     """One file, with the header and decimal sign of each column that is wanted from it."""
 
     table: DataFile

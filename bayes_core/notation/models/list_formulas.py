@@ -33,6 +33,8 @@ def row_by_row(statements: Sequence[Statement], names: Vocabulary, data: Mapping
         is_plated = isinstance(line, LawLine | Assignment) and isinstance(line.target, Index) and len(line.loops) == 1
         if is_plated and (span := line.loops[0].span) and span.start == 1:
             lengths.setdefault(line.mentioned[0], len(span))
+    if not lengths:
+        return lines
     taken = {name for each in lines for name in each.mentioned}
     pending = [at for at, line in enumerate(lines) if may_hold_by_row(line, names)]
     while ready := [at for at in pending if any(lists_in(formulas_of(lines[at]), lengths, names))]:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bayes_core import limits
 from bayes_core.errors import LimitError, NotationError, Place
@@ -70,8 +69,7 @@ KEYS = (
 TEXT_OPTIONS = ("title", "label", "use", "data")
 
 
-@dataclass(slots=True)
-class Line:
+class Line(Struct):
     """A whole statement. A table's labelled rows are Lines of their own."""
 
     place: Place

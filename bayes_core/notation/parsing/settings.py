@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+from msgspec import Struct, field
 
 from bayes_core import limits
 from bayes_core.errors import NotationError, at, did_you_mean
@@ -27,8 +28,7 @@ _METHOD_NAMES = dict.fromkeys(("clique tree", "junction tree", "belief propagati
 _Choice = TypeVar("_Choice", bound=str)
 
 
-@dataclass(slots=True)
-class Settings:
+class Settings(Struct):
     """`statements` are the options that belong to the model, and go with it to a block that uses it."""
 
     options: Options

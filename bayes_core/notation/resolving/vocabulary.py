@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bayes_core.errors import NotationError, Place, did_you_mean
 from bayes_core.messages import Message
@@ -37,8 +36,7 @@ class SampleSummary(Struct, frozen=True):
     place: Place
 
 
-@dataclass(slots=True)
-class Vocabulary:
+class Vocabulary(Struct):
     """`domains` has every random variable. `vectors` has the length of each Dirichlet or Multinomial one.
 
     `tables` and `parameters` have the author's own functions, by table or formula. Each is also a definition.

@@ -13,7 +13,8 @@ from bayes_core.notation.files import decode, read_bytes
 from bayes_core.structs import replace
 from mkdocs_bayes.cli.project import Project
 from mkdocs_bayes.page.blocks import Block
-from mkdocs_bayes.page.fragments import Evaluator, Fragment
+from mkdocs_bayes.page.evaluator import Evaluator
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.page.search import wrapped
 from mkdocs_bayes.page.site import Page, Site

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import singledispatch
 from importlib import import_module
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bayes_core.answers.answer import Step
 from bayes_core.model.model import Model
@@ -45,8 +44,7 @@ class Working(Struct, frozen=True):
         return cls(**whole)
 
 
-@dataclass(slots=True)
-class Context:
+class Context(Struct):
     """One question of one block. `shown` is shared by the block's questions."""
 
     model: Model

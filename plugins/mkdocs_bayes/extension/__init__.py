@@ -15,7 +15,7 @@ from mkdocs_bayes.extension.conversion import Conversion
 from mkdocs_bayes.extension.footnotes import register_footnotes
 from mkdocs_bayes.extension.headings import register_headings
 from mkdocs_bayes.extension.spots import register_spots
-from mkdocs_bayes.page.fragments import Evaluator
+from mkdocs_bayes.page.evaluator import Evaluator
 from mkdocs_bayes.page.site import FRONT_MATTER, Page, Site
 from mkdocs_bayes.page.typesetters import has_typesetter
 from mkdocs_bayes.settings import Settings, SettingsError

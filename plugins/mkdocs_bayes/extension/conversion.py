@@ -11,7 +11,8 @@ from markdown import Markdown
 from markdown.treeprocessors import Treeprocessor
 
 from mkdocs_bayes.language.catalogue import BUILT_IN
-from mkdocs_bayes.page.fragments import Evaluator, Fragment
+from mkdocs_bayes.page.evaluator import Evaluator
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.scan import Scanner, Spot, token, true_lines, with_line_feeds
 from mkdocs_bayes.page.typesetters import loads_typesetter
 
@@ -29,7 +30,7 @@ class Conversion:
     def begin(self, lines: list[str]) -> list[str]:
         self._evaluator = self._new_evaluator()
         self.page = self._evaluator.page
-        self.fragments: dict[int, Fragment] = {}
+        self.fragments = self.page.fragments = {}
         self.finished = self.has_languages = False
         self.aliases: dict[Element, str] = {}
         text = with_line_feeds("\n".join(lines))

@@ -12,7 +12,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from mkdocs_bayes.extension.conversion import Conversion
-from mkdocs_bayes.page.fragments import SLASHES
+from mkdocs_bayes.page.evaluator import SLASHES
 from mkdocs_bayes.page.titles import SEPARATOR, is_translated, switched, translations
 from mkdocs_bayes.render.markup import ALTERNATIVE_CLASS, LANGUAGE_CLASS
 

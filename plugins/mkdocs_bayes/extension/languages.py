@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 from bayes_core.errors import NotationError, did_you_mean
 from bayes_core.structs import replace
 from mkdocs_bayes.extension.conversion import Conversion
-from mkdocs_bayes.page.fragments import Fragment
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.scan import TOKEN
 from mkdocs_bayes.render.markup import LANGUAGE_CLASS
 

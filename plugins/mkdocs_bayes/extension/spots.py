@@ -14,7 +14,7 @@ from bayes_core.errors import BayesError
 from mkdocs_bayes.extension.conversion import Conversion
 from mkdocs_bayes.extension.languages import FOOTNOTES, gather_languages
 from mkdocs_bayes.extension.zensical import CONTEXT, uncached
-from mkdocs_bayes.page.fragments import Fragment
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.scan import END, START, TOKEN, token
 from mkdocs_bayes.page.search import wrapped
 from mkdocs_bayes.page.site import listing

@@ -76,24 +76,21 @@ class Catalogue(Struct, frozen=True, eq=False):
             position = BUILT_IN.index(self.language)
         return position if position < translations else 0
 
-    def word(self, inline: Inline) -> Iterator[str | Math]:
+    def word(self, inline: Inline) -> list[str | Math]:
         """The text in this language, as runs of plain text and mathematics."""
         match inline:
             case str():
-                yield inline
-            case Math(tex):
-                yield Math(self.tex(tex))
+                return [inline]
+            case Math():
+                return [Math(self.tex(inline.tex)) if r"\text" in inline.tex else inline]
             case Phrase():
-                yield from self._filled(inline)
+                return self._filled(inline)
             case Translations(texts):
-                yield texts[self.choice(len(texts))]
+                return [texts[self.choice(len(texts))]]
             case Message():
-                yield inline.text(self.language if self.language in BUILT_IN else "en")
+                return [inline.text(self.language if self.language in BUILT_IN else "en")]
             case Joined(items, separator):
-                for count, item in enumerate(items):
-                    if count:
-                        yield separator
-                    yield from self.word(item)
+                return [run for item in items for run in (separator, *self.word(item))][1:]
 
     def truth(self, state: str) -> str:
         """The word for the state true or false, with nothing in it that TeX gives a meaning."""

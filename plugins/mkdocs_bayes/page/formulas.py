@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import count
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from bayes_core.errors import BayesError, NotationError, did_you_mean
 from mkdocs_bayes.page.scan import Spot
@@ -32,8 +31,7 @@ class _Labelled(Struct, frozen=True):
     line: int
 
 
-@dataclass(slots=True)
-class _Expanded:
+class _Expanded(Struct):
     tokens: list[str]
     language: str | None
     anchors: list[str] = field(default_factory=list)

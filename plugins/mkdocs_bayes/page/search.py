@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
-from mkdocs_bayes.page.fragments import Fragment
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.search_index import tagged, untagged
 
 _OPEN, _CLOSE = "<!--bayes:", "<!--/bayes-->"
+_OPENING = re.compile(f"{_OPEN}(.*?)-->", re.DOTALL)
 _STAND_IN = re.compile(rf"<!--bayes#(\d+)-->.*?{_CLOSE}", re.DOTALL)
 
 
@@ -22,14 +23,15 @@ class Hidden:
     def __init__(self, content: str) -> None:
         self.original = content
         self._fragments: list[str] = []
-        first, *others = content.split(_OPEN)
-        pieces = [first]
-        for number, other in enumerate(others):
-            plain, _, rest = other.partition("-->")
-            html, _, after = rest.partition(_CLOSE)
-            self._fragments.append(html)
-            pieces.append(f"<!--bayes#{number}-->{plain}{_CLOSE}{after}")
-        self.content = tagged("".join(pieces))
+        pieces, done = [], 0
+        while opening := _OPENING.search(content, done):
+            end = content.find(_CLOSE, opening.end())
+            if end < 0:
+                break
+            pieces += [content[done : opening.start()], f"<!--bayes#{len(self._fragments)}-->{opening[1]}"]
+            self._fragments.append(content[opening.end() : end])
+            done = end
+        self.content = tagged("".join(pieces) + content[done:])
 
     def restored(self, output: str) -> str:
         return _STAND_IN.sub(lambda match: self._fragments[int(match[1])], untagged(output))

@@ -12,6 +12,7 @@ from bayes_core.errors import BayesError
 from mkdocs_bayes.language.catalogue import Catalogue, built_in_sentences
 from mkdocs_bayes.language.terminal import terminal_language
 from mkdocs_bayes.page.cache import Cache
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.scan import with_line_feeds
 from mkdocs_bayes.page.sources import Sources, Stamp
 from mkdocs_bayes.page.store import Store
@@ -83,6 +84,8 @@ class Page:
     reads_files: bool = False
     anchors: set[str] = field(default_factory=set)
     heading_languages: dict[str, str] = field(default_factory=dict)
+    # Kept here so that a host can drop them: Markdown's converter outlives its page, in reference cycles.
+    fragments: dict[int, Fragment] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.written = self.written and with_line_feeds(self.written)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 import sys
 import zlib
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+
+import msgspec
 
 import bayes_core
 
@@ -46,34 +47,42 @@ class Store:
         self._folder = folder
         self._has_grown = False
 
-    def _path(self, name: str) -> str:
-        return os.path.join(self._folder, name + _SUFFIX)
+    @cached_property
+    def _names(self) -> set[str]:
+        """One listing spares a cold build two system calls for each entry."""
+        try:
+            return set(os.listdir(self._folder))
+        except OSError:
+            return set()
 
     def read(self, key: str) -> tuple[str, Any] | None:
-        path = self._path(name := _name(key))
+        if (name := _name(key)) not in self._names:
+            return None
+        path = os.path.join(self._folder, name)
         try:
             with open(path, "rb") as file:
                 checksum, entry = file.read(_CHECKSUM_BYTES), file.read()
             if checksum != _checksum(name, entry):
                 return None
             details, text = entry.decode().split("\n", 1)
-            value = json.loads(details)
-        except (OSError, ValueError):
+            value = msgspec.json.decode(details)
+        except (OSError, ValueError, msgspec.DecodeError):
             return None
         with suppress(OSError):
             os.utime(path)
         return text, value
 
     def write(self, key: str, text: str, value: object) -> None:
-        path = self._path(name := _name(key))
+        path = os.path.join(self._folder, name := _name(key))
         with suppress(OSError, UnicodeError):
-            entry = f"{json.dumps(value)}\n{text}".encode()
+            entry = b"\n".join((msgspec.json.encode(value), text.encode()))
             if not self._has_grown:
                 self._folder.mkdir(parents=True, exist_ok=True)
                 (self._folder / ".gitignore").write_text("*\n")
             self._has_grown = True
-            if os.path.lexists(path):
-                os.unlink(path)
+            if name in self._names:
+                Path(path).unlink(missing_ok=True)
+            self._names.add(name)
             # A new file, so that no link leads the text elsewhere.
             with open(path, "xb", buffering=0) as file:
                 file.write(_checksum(name, entry) + entry)
@@ -95,4 +104,4 @@ def _checksum(name: str, entry: bytes) -> bytes:
 
 
 def _name(key: str) -> str:
-    return hashlib.sha256((_code() + key).encode()).hexdigest()
+    return hashlib.sha256((_code() + key).encode()).hexdigest() + _SUFFIX

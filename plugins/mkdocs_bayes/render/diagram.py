@@ -18,7 +18,7 @@ from mkdocs_bayes.render.graph_layout import Box, Point, Route
 from mkdocs_bayes.render.legend import legend_html
 from mkdocs_bayes.render.lettering import TEXT_SIZE, Spans
 from mkdocs_bayes.render.markup import LANGUAGE_CLASS, concatenated, element
-from mkdocs_bayes.render.node_face import BAR_LENGTH, Face, Text
+from mkdocs_bayes.render.node_face import BAR_LENGTH, Face, Text, has_words
 from mkdocs_bayes.render.wording import Wording
 
 _SMALLEST_TEXT = 11.1
@@ -36,14 +36,14 @@ def diagram_html(diagram: Diagram, wording: Wording) -> tuple[Markup, Markup]:
     """The picture, which shrinks until its text is 11 px and then scrolls, and its legend."""
     nodes = tuple(replace(node, bars=tuple(node.bars)) if node.bars != () else node for node in diagram.nodes)
     hashable = replace(diagram, nodes=nodes, edges=tuple(diagram.edges), plates=tuple(diagram.plates))
-    return _drawn(hashable, wording.catalogues)
+    picture = _drawn(hashable, wording.catalogues if any(map(has_words, nodes)) else ())
+    return picture, legend_html(list(diagram_legend(diagram)), wording)
 
 
 @lru_cache(maxsize=128)
-def _drawn(diagram: Diagram, catalogues: tuple[Catalogue, ...]) -> tuple[Markup, Markup]:
-    """Cached, since a course comes back to a few networks again and again."""
-    picture = scaled_svg(*diagram_shapes(diagram, catalogues))
-    return picture, legend_html(list(diagram_legend(diagram)), Wording(catalogues))
+def _drawn(diagram: Diagram, catalogues: tuple[Catalogue, ...]) -> Markup:
+    """Cached, since a course comes back to a few networks again and again. One without words serves every language."""
+    return scaled_svg(*diagram_shapes(diagram, catalogues))
 
 
 def scaled_svg(shapes: Markup, bounds: Box) -> Markup:
@@ -96,7 +96,7 @@ def diagram_legend(diagram: Diagram) -> Iterator[tuple[str, Inline]]:
 
 
 def _number(value: float) -> str:
-    return f"{round(value, 1):g}"
+    return f"{value:.1f}".removesuffix(".0")
 
 
 def _points(*points: Point) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from mkdocs_bayes.document import Formula, Line, Math, Piece
-from mkdocs_bayes.render.markup import as_markup, element
+from mkdocs_bayes.render.markup import as_markup, element, opening
 from mkdocs_bayes.render.math import PHONE_WIDTH, length, math_elements, mathml, wrapped
 from mkdocs_bayes.render.template import Blanks
 
@@ -48,7 +48,7 @@ def aligned_html(lines: Sequence[SetLine], tex: str, kind: str) -> Markup:
     elif left + right > PHONE_WIDTH or any(line.aside for line in lines):
         kind += " bayes-long"
     rows = "".join([f"<span><span>{line.left}</span><span>{line.right}{line.aside}</span></span>" for line in lines])
-    return element("span", {"class": kind, "data-tex": tex}, as_markup(rows))
+    return as_markup(f"{opening('span', ('class', kind), ('data-tex', tex))}{rows}</span>")
 
 
 def aside(*content: str) -> Markup:
@@ -57,7 +57,7 @@ def aside(*content: str) -> Markup:
 
 def _set_line(line: Line, blanks: Blanks) -> SetLine:
     sides = _sides(line.left, line.relation, *line.pieces)
-    return sides if line.reason is None else sides._replace(aside=aside("∵ ", blanks.inline(line.reason)))
+    return sides if line.reason is None else SetLine(*sides[:-1], aside("∵ ", blanks.inline(line.reason)))
 
 
 @lru_cache(maxsize=2048)

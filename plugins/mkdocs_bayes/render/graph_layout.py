@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations, groupby, islice, permutations
 from typing import Any, NamedTuple
+
+import msgspec
 
 # A drawing of this width still fits a phone when its smallest text has shrunk to 11 px.
 PHONE_WIDTH = 390
@@ -130,7 +131,7 @@ def _graphviz(shape: Shape, settings: str, extra: str, program: str) -> dict[str
         f"n{link.source}->n{link.target}[id=e{number}{_attributes(link)}];" for number, link in enumerate(shape.links)
     )
     text = f'digraph{{{settings}node[label="",fixedsize=true];edge[arrowsize=0.8];{nodes}{extra}{links}}}'
-    drawn = json.loads(AGraph(string=text).draw(format="json0", prog=program))
+    drawn = msgspec.json.decode(AGraph(string=text).draw(format="json0", prog=program))
     return {each["name"]: each for each in drawn.get("objects", ())} | {e["id"]: e for e in drawn.get("edges", ())}
 
 

@@ -14,7 +14,7 @@ from mkdocs_bayes.render.charts import bars_html, intervals_html
 from mkdocs_bayes.render.diagram import diagram_html, edge_mark
 from mkdocs_bayes.render.formula import formula_html
 from mkdocs_bayes.render.frames import controls_html, frames_html, initial_frame, steadied
-from mkdocs_bayes.render.markup import NO_SEARCH, Attributes, concatenated, element
+from mkdocs_bayes.render.markup import NO_SEARCH, concatenated, element, opening
 from mkdocs_bayes.render.plot import plot_html
 from mkdocs_bayes.render.table import table_html
 from mkdocs_bayes.render.template import Blanks, Template
@@ -25,13 +25,16 @@ from mkdocs_bayes.render.wording import Wording, step_labels
 def document_template(document: d.Document, prefix: str) -> Template:
     """Its ids start with `prefix`; a step's is `prefix-section-step`."""
     blanks, controls = Blanks(), document.controls
-    title = _line("p", "bayes-title", document.title, blanks)
+    start = f'<div class="bayes"{blanks.leave(_language)}>{_line("p", "bayes-title", document.title, blanks)}'
     if document.frames:
-        frames = [_Writer(prefix).sections(frame) for frame in steadied(document.frames)]
-        body = blanks.leave(_varied, controls, frames, prefix)
-    else:
-        body = blanks.leave(_Writer(prefix).sections(document.sections).filled)
-    return blanks.template(f'<div class="bayes"{blanks.leave(_language)}>{title}{body}</div>')
+        frames = [_frame_template(frame, prefix) for frame in steadied(document.frames)]
+        return blanks.template([start, blanks.leave(_varied, controls, frames, prefix), "</div>"])
+    return blanks.template([start, *_Writer(prefix, blanks).sections(document.sections), "</div>"])
+
+
+def _frame_template(sections: Iterable[d.Section], prefix: str) -> Template:
+    blanks = Blanks()
+    return blanks.template(_Writer(prefix, blanks).sections(sections))
 
 
 def _language(wording: Wording) -> str:
@@ -49,26 +52,31 @@ def _line(tag: str, kind: str, text: d.Inline | None, words: Blanks | Wording) -
 
 
 class _Writer:
-    """Writes a block's sections once, and numbers what is in them."""
+    """Writes a block's sections once, and numbers what is in them.
 
-    def __init__(self, prefix: str) -> None:
-        self._blanks, self._prefix = Blanks(), prefix
+    It gives pieces of HTML, since each level of nested elements would copy all that it holds.
+    """
+
+    def __init__(self, prefix: str, blanks: Blanks) -> None:
+        self._blanks, self._prefix = blanks, prefix
         self._section = self._step = self._figure = 0
         self._labels: Iterator[str] | None = None
         self._folds: Counter[str] = Counter()
 
-    def sections(self, sections: Iterable[d.Section]) -> Template:
-        return self._blanks.template("".join(map(self._section_html, sections)))
+    def sections(self, sections: Iterable[d.Section]) -> list[str]:
+        return [piece for section in sections for piece in self._section_html(section)]
 
-    def _blocks(self, blocks: Sequence[d.Block]) -> list[Markup]:
+    def _blocks(self, blocks: Sequence[d.Block]) -> list[str]:
         outer = self._labels
-        if any(isinstance(block, d.Step) for block in blocks):
+        if d.Step in map(type, blocks):
             self._labels = step_labels(outermost=outer is None)
-        html = list(map(self._block, blocks))
+        html: list[str] = []
+        for block in blocks:
+            html += self._block(block)
         self._labels = outer
         return html
 
-    def _section_html(self, section: d.Section) -> Markup:
+    def _section_html(self, section: d.Section) -> list[str]:
         self._section += section.heading is not None
         if section.heading is not None:
             self._step = 0
@@ -76,31 +84,31 @@ class _Writer:
         body = self._blocks(section.body)
         if section.stepping_graph:
             body.insert(0, element("div", {"hidden": True}, self._figure_html(section.stepping_graph)))
-        return element("div", {"class": "bayes-section"}, heading, *body) if heading or any(body) else Markup()
+        return ['<div class="bayes-section">', heading, *body, "</div>"] if heading or any(body) else []
 
-    def _block(self, block: d.Block) -> Markup:
+    def _block(self, block: d.Block) -> list[str]:
         match block:
-            case d.Paragraph(text):
-                return self._blanks.shared(Wording.paragraph, text)
+            case d.Paragraph():
+                return [self._blanks.shared(Wording.paragraph, block.text)]
             case d.Formula():
-                return formula_html(block, self._blanks)
+                return [formula_html(block, self._blanks)]
             case d.Step():
                 return self._step_html(block)
             case d.Table():
-                return table_html(block, self._blanks)
+                return [table_html(block, self._blanks)]
             case d.Figure():
-                return self._figure_html(block)
+                return [self._figure_html(block)]
             case d.Row(items):
-                return element("div", {"class": "bayes-row"}, *(element("div", {}, self._block(i)) for i in items))
+                cells = [piece for item in items for piece in ("<div>", *self._block(item), "</div>")]
+                return ['<div class="bayes-row">', *cells, "</div>"]
             case d.Details(summary, body, kind, is_open):
-                name = self._fold_name(summary)
-                attributes: Attributes = {"class": f"bayes-fold bayes-{kind}", "open": is_open, "data-fold": name}
-                heading = element("summary", {}, self._blanks.inline(summary))
-                return element("details", attributes, heading, *self._blocks(body))
+                classes, name = f"bayes-fold bayes-{kind}", self._fold_name(summary)
+                start = opening("details", ("class", classes), ("open", is_open), ("data-fold", name))
+                return [start, element("summary", {}, self._blanks.inline(summary)), *self._blocks(body), "</details>"]
             case d.Notice(kind, body):
-                return element("div", {"class": f"bayes-notice bayes-{kind}"}, *self._blocks(body))
+                return [f'<div class="bayes-notice bayes-{kind}">', *self._blocks(body), "</div>"]
             case d.Source(text):
-                return _source(text)
+                return [_source(text)]
 
     def _fold_name(self, summary: d.Inline) -> str:
         """The same in every frame, though frames differ in which folds they have."""
@@ -108,15 +116,15 @@ class _Writer:
         self._folds[name] += 1
         return f"{name}-{self._folds[name]}"
 
-    def _step_html(self, step: d.Step) -> Markup:
+    def _step_html(self, step: d.Step) -> list[str]:
         self._step += 1
         anchor = f"{self._prefix}-{self._section}-{self._step}"
         marks = [*step.focus, *(edge_mark(*arrow) for arrow in step.path)]
         focus = json.dumps(marks, ensure_ascii=False, separators=(",", ":")) if marks else None
-        link = element("a", {"href": f"#{anchor}"}, next(self._labels) if self._labels else str(self._step))
-        title = element("p", {"class": "bayes-step-title"}, link, " ", self._blanks.inline(step.title))
-        attributes = {"class": "bayes-step", "id": anchor, "data-focus": focus}
-        return element("div", attributes, title, *self._blocks(step.body))
+        link = f'<a href="#{anchor}">{next(self._labels) if self._labels else self._step}</a>'
+        title = f'<p class="bayes-step-title">{link} {self._blanks.inline(step.title)}</p>'
+        start = opening("div", ("class", "bayes-step"), ("id", anchor), ("data-focus", focus))
+        return [start, title, *self._blocks(step.body), "</div>"]
 
     def _figure_html(self, figure: d.Figure) -> Markup:
         self._figure += 1

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from mkdocs_bayes.document import Inline
-from mkdocs_bayes.render.markup import element
+from mkdocs_bayes.render.markup import as_markup, element
 from mkdocs_bayes.render.wording import Wording
 
 SAMPLE_WIDTH, SAMPLE_HEIGHT = 28, 18
@@ -16,13 +16,10 @@ Legend = Sequence[tuple[str, Inline]]
 
 
 def legend_html(entries: Legend, wording: Wording) -> Markup:
-    items = [
-        element("span", {}, _sample(sample), element("span", {}, text))
-        for sample, label in entries
-        if (text := wording.inline(label))
-    ]
-    return element("div", {"class": "bayes-legend"}, *dict.fromkeys(items)) if items else Markup()
+    items = dict.fromkeys(_entry(sample, text) for sample, label in entries if (text := wording.inline(label)))
+    return element("div", {"class": "bayes-legend"}, as_markup("".join(items))) if items else Markup()
 
 
-def _sample(shapes: str) -> Markup:
-    return Markup(f'<svg viewBox="0 0 {SAMPLE_WIDTH} {SAMPLE_HEIGHT}" aria-hidden="true">{shapes}</svg>')
+def _entry(shapes: str, text: Markup) -> str:
+    sample = f'<svg viewBox="0 0 {SAMPLE_WIDTH} {SAMPLE_HEIGHT}" aria-hidden="true">{shapes}</svg>'
+    return f"<span>{sample}<span>{text}</span></span>"

@@ -20,17 +20,19 @@ as_markup: Callable[[str], Markup] = partial(str.__new__, Markup)
 
 def element(tag: str, attributes: Attributes, *children: str) -> Markup:
     """An attribute that is True stands alone; one that is False, None or empty is left out."""
-    parts = [_opening(tag, *attributes.items())]
+    parts = [_remembered_opening(tag, *attributes.items())]
     for child in children:
         parts.append(child if type(child) is Markup else escape(child))
     parts.append(f"</{tag}>")
     return as_markup("".join(parts))
 
 
-@lru_cache(maxsize=1024)
-def _opening(tag: str, *attributes: tuple[str, str | bool | None]) -> str:
+def opening(tag: str, *attributes: tuple[str, str | bool | None]) -> str:
     written = [f" {name}" if value is True else f' {name}="{escape(value)}"' for name, value in attributes if value]
     return f"<{tag}{''.join(written)}>"
+
+
+_remembered_opening = lru_cache(maxsize=1024)(opening)
 
 
 def concatenated(parts: Iterable[str]) -> Markup:

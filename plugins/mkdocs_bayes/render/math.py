@@ -20,7 +20,7 @@ _ALWAYS_FITS = 24
 _UNKNOWN = re.compile(r'Unknown (command|environment) "(.*)"')
 _INNERMOST_PAIR = re.compile(r"\\left\s*([(\[]|\\\{)((?:(?!\\left\b|\\right\b).)*)\\right\s*([)\]]|\\\})", re.DOTALL)
 _TALL = re.compile(r"frac|binom|sum|prod|int|big|Big|begin|sqrt|middle|over|under|stack|choose|atop|lim|rule|matrix")
-_SPACE_AFTER_ESCAPE = re.compile(r"(?<!\\)(\\[%&_#$]) ")
+_SPACE_AFTER_ESCAPE = re.compile(r"(\\(?<!\\\\)[%&_#$]) ")
 # Chromium paints these stretched signs cut short, so the stylesheet draws them.
 _DRAWN_SIGNS = {
     "<mo>⏟</mo>": '<mrow><mspace height=".6em"/><mo class="bayes-brace">⏟</mo></mrow>',
@@ -28,7 +28,7 @@ _DRAWN_SIGNS = {
     '<mo stretchy="true">\u0332</mo>': '<mrow><mspace height=".12em"/><mo class="bayes-bar">_</mo></mrow>',
 }
 _PRIME = re.compile(r"<mo([^>]*>[′″‴]+<)")
-_TAG = re.compile(r"<[^>]*>")
+_AFTER_TAG = re.compile(r">([^<]+)")
 _TOKEN_OR_TAG = re.compile(r"<(m[ion])\b[^>]*(?<!/)>[^<]*</\1>|<[^>]*>")
 _OPERATOR = re.compile(r"<mo(?: [^>]*)?>([^<]*)</mo>")
 _RELATIONS = frozenset(("=", "≈", "∝", "∼", "≠", "≡", "≤", "≥", "&lt;", "&gt;", "⇒", "⟹", "⇔", "⟺", "∵", "∴"))
@@ -107,7 +107,7 @@ def glued(html: str) -> Markup:
 
 
 def plain_text(html: str) -> str:
-    return unescape(_TAG.sub("", html))
+    return unescape("".join(_AFTER_TAG.findall(">" + html)))
 
 
 @lru_cache(maxsize=4096)

@@ -61,6 +61,11 @@ class _Stack(Struct, frozen=True):
         return max(width(text.spans, text.size) for text in self.texts)
 
 
+def has_words(node: Node) -> bool:
+    """Whether its face needs the catalogues."""
+    return bool(node.bars) or (node.text, node.label, node.note) != (None, None, None)
+
+
 def node_face(node: Node, catalogues: Sequence[Catalogue]) -> Face:
     if node.text is not None:
         stack = _stack(node.text, catalogues)

@@ -58,7 +58,7 @@ def plot_legend(traces: Sequence[Trace]) -> Legend:
 
 
 def percent(share: float) -> str:
-    return f"{round(100 * share, 2):g}%"
+    return f"{100 * share:.2f}".rstrip("0").removesuffix(".") + "%"
 
 
 def x_axis(ticks: Sequence[Tick], y: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from markupsafe import Markup, escape
 from msgspec import Struct
@@ -38,8 +38,8 @@ class Blanks:
         self._fills: list[Filling] = []
         self._shared: dict[Hashable, Markup] = {}
 
-    def template(self, html: str) -> Template:
-        return Template(str.split(html, _MARK), self._fills)
+    def template(self, pieces: Iterable[str]) -> Template:
+        return Template("".join(pieces).split(_MARK), self._fills)
 
     def leave(self, fill: Fill, *arguments: object) -> Markup:
         """A blank for `fill(wording, *arguments)`, which gives HTML that is not escaped again."""

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from bayes_core.notation.files import read_bytes
 from mkdocs_bayes.cli.export.source import ExportedPage
-from mkdocs_bayes.page.fragments import Evaluator
+from mkdocs_bayes.page.evaluator import Evaluator
 from mkdocs_bayes.page.plain import plain_text
 from mkdocs_bayes.page.search import Hidden
 from mkdocs_bayes.page.titles import SEPARATOR, translations

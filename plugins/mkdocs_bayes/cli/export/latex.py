@@ -14,7 +14,8 @@ from mkdocs_bayes.cli.export.source import ExportedPage
 from mkdocs_bayes.explain.block import inline_answer
 from mkdocs_bayes.language.terminal import in_terminal
 from mkdocs_bayes.page.blocks import Block
-from mkdocs_bayes.page.fragments import Evaluator, Fragment, explained
+from mkdocs_bayes.page.evaluator import Evaluator, explained
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.render.latex import math
 from mkdocs_bayes.render.latex.document import LatexRenderer, latex_file

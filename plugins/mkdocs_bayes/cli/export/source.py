@@ -11,7 +11,7 @@ from bayes_core.structs import replace
 from mkdocs_bayes.cli.evaluation import evaluate, is_markdown, open_page
 from mkdocs_bayes.cli.export.extensions import site_extensions
 from mkdocs_bayes.cli.project import front_matter_title
-from mkdocs_bayes.page.fragments import Evaluator
+from mkdocs_bayes.page.evaluator import Evaluator
 from mkdocs_bayes.page.site import Site
 from mkdocs_bayes.page.titles import switched
 from mkdocs_bayes.settings import SettingsError

@@ -8,7 +8,8 @@ from bayes_core.errors import Place
 from mkdocs_bayes import document as d
 from mkdocs_bayes.cli.export.source import ExportedPage
 from mkdocs_bayes.page.blocks import Block
-from mkdocs_bayes.page.fragments import Evaluator, Fragment, explained
+from mkdocs_bayes.page.evaluator import Evaluator, explained
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.render.frames import initial_sections
 from mkdocs_bayes.render.svg import figure_svg
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from bayes_core.structs import replace
 from mkdocs_bayes.document import Document, Inline
 from mkdocs_bayes.page.blocks import Block, Blocks, EarlierFailureError, guarded
 from mkdocs_bayes.page.formulas import PageFormulas
+from mkdocs_bayes.page.fragment import Fragment
 from mkdocs_bayes.page.plain import plain_text
 from mkdocs_bayes.page.scan import Spot
 from mkdocs_bayes.page.site import Page
@@ -24,16 +26,6 @@ from mkdocs_bayes.render.error_box import error_box, inline_error
 if TYPE_CHECKING:
     from mkdocs_bayes.render.template import Template
     from mkdocs_bayes.render.wording import Wording
-
-
-class Fragment(Struct, frozen=True):
-    """`plain` is the escaped text that stands for it in a title and in search."""
-
-    html: str
-    plain: str = ""
-    anchors: tuple[str, ...] = ()
-    is_error: bool = False
-
 
 SLASHES = Fragment("//", UNSPLIT.strip())
 
@@ -114,9 +106,8 @@ class Evaluator:
 
         def rendered() -> Fragment:
             kept, wording = self._cache.get(key, written, lambda kept: block.sources.still(kept.files)), self._wording()
-            html = kept.template.filled(wording)
             title = plain_text(wording.inline(kept.title)) if kept.title else ""
-            return Fragment(html, f" {title} ", tuple(rest[: rest.index('"')] for rest in html.split(' id="')[1:]))
+            return Fragment(kept.template.filled(wording), f" {title} ")
 
         try:
             return _with_prefix(self._kept(key, block, rendered), key, prefix)
@@ -130,11 +121,11 @@ class Evaluator:
 
         def stored() -> _Kept:
             match store and store.read(key):
-                case (str(html), [str(plain), list(anchors), list(files)]) if block.sources.still(files):
-                    return _Kept(Fragment(html, plain, tuple(anchors)), files)
+                case (str(html), [str(plain), list(files)]) if block.sources.still(files):
+                    return _Kept(Fragment(html, plain), files)
             made, files = make(), list(block.sources.digests)
             if store:
-                store.write(key, made.html, [made.plain, made.anchors, files])
+                store.write(key, made.html, [made.plain, files])
             return _Kept(made, files)
 
         if not self._site.serving:
@@ -183,8 +174,9 @@ class Evaluator:
 
 def _with_prefix(fragment: Fragment, key: str, prefix: str) -> Fragment:
     """Ids are rendered with the key for their prefix, so that what is kept serves wherever its block moves."""
-    anchors = tuple(anchor.replace(key, prefix) for anchor in fragment.anchors)
-    return Fragment(fragment.html.replace(key, prefix), fragment.plain, anchors)
+    pieces = fragment.html.split(key)
+    anchors = [prefix + after[: after.index('"')] for before, after in pairwise(pieces) if before.endswith(' id="')]
+    return Fragment(prefix.join(pieces), fragment.plain, tuple(anchors))
 
 
 def _formula(spot: Spot) -> Fragment:
