@@ -103,7 +103,7 @@ class Engine:
         return Condition(model, condition.known, data, tuple(events), tuple(narrowings))
 
     def posterior(
-        self, condition: Condition, wanted: Iterable[Expr], more: Sequence[Fixed] = ()
+        self, condition: Condition, wanted: Iterable[Expr], more: Sequence[Fixed] = (), quantiles_of: Expr | None = None
     ) -> FactorizedPosterior:
         """`more` are further data, whose own probability is asked for."""
         model = condition.model
@@ -112,7 +112,8 @@ class Engine:
         model = replace(model, symbols=tuple(dict.fromkeys((*model.symbols, *symbols)))) if more else model
         conditioned = conditioned_on(model, data, variables_in(model, *wanted), variables_in(model, *condition.events))
         self.methods.require_fit(conditioned, self.model)
-        return FactorizedPosterior(replace(conditioned, events=condition.events), self.methods)
+        conditioned = replace(conditioned, events=condition.events, quantiles_of=quantiles_of)
+        return FactorizedPosterior(conditioned, self.methods)
 
 
 def _truncated(model: Model, event: Expr) -> Model | None:

@@ -61,7 +61,7 @@ class FactorizedPosterior(Posterior):
 
     def _with_events(self, part: ConditionedModel) -> ConditionedModel:
         own = (event for event in self.events if variables_in(self.model, event)[0] in part.unknowns)
-        return replace(part, events=tuple(own))
+        return replace(part, events=tuple(own), quantiles_of=self.conditioned.quantiles_of)
 
     @property
     def steps(self) -> tuple[Step, ...]:

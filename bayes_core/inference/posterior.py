@@ -54,6 +54,7 @@ class ConditionedModel(Struct, frozen=True, eq=False):
     `future` variables have no data below them. A method ignores them until one is asked for.
     `reserved` names every variable of the block, so that a method's own symbols can avoid them.
     `events` are conditions on discrete unknowns, from after the bar.
+    `quantiles_of` is the quantity whose quantiles are asked for, so that a method can refuse before it does its work.
     """
 
     model: Model
@@ -61,6 +62,7 @@ class ConditionedModel(Struct, frozen=True, eq=False):
     future: tuple[str, ...] = ()
     reserved: tuple[str, ...] = ()
     events: tuple[Expr, ...] = ()
+    quantiles_of: Expr | None = None
 
     @property
     def observed(self) -> tuple[str, ...]:

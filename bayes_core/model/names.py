@@ -24,6 +24,9 @@ _PARTS = re.compile(
     r"(?P<base>.*?(?:[^\W\d]|[\u0300-\u036f]))(?P<indices>[0-9]+(?:,[0-9]+)*)?(?P<marks>'*²?)", re.DOTALL
 )
 
+# Each pass over a block asks for every name again, so all those of the longest block must fit.
+_KEPT = 2**15
+
 
 class NameParts(NamedTuple):
     """`marks` are the primes, and the ² of a variance that is a variable of its own."""
@@ -33,7 +36,7 @@ class NameParts(NamedTuple):
     marks: str
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_KEPT)
 def split_name(name: str) -> NameParts:
     match = _PARTS.fullmatch(name)
     if match is None:
@@ -41,7 +44,7 @@ def split_name(name: str) -> NameParts:
     return NameParts(match["base"], tuple(match["indices"].split(",")) if match["indices"] else (), match["marks"])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=_KEPT)
 def canonical(written: str) -> str:
     base, indices, marks = split_name(unicodedata.normalize("NFC", written).translate(_LOOK_ALIKES))
     if indices and len(base) > 1:

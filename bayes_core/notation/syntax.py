@@ -185,6 +185,11 @@ class Assignment(Statement, frozen=True, kw_only=True):
     values: tuple[Expr, ...]
     origin: Origin
 
+    @cached_property
+    def used(self) -> tuple[str, ...]:
+        """The names in its values."""
+        return names_in(*self.values)
+
 
 class MemberDatum(Assignment, frozen=True, kw_only=True):
     """One value of a list of data that is shorter than its plate. `mean(X)` is still about that list, `whole`."""

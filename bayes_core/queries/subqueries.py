@@ -74,7 +74,9 @@ def composed(
     return first, second, Composed(rule, (one, other), (above, below), value), Concluded(value, is_density)
 
 
-def posterior_of(engine: Engine, given: q.Terms, typed: Sequence[Expr]) -> tuple[FactorizedPosterior, list[Expr]]:
+def posterior_of(
+    engine: Engine, given: q.Terms, typed: Sequence[Expr], *, for_quantiles: bool = False
+) -> tuple[FactorizedPosterior, list[Expr]]:
     """The posterior that these quantities need, and the quantities as it knows them."""
     condition = engine.condition(given)
     quantities = list(map(condition.resolved, typed))
@@ -82,7 +84,7 @@ def posterior_of(engine: Engine, given: q.Terms, typed: Sequence[Expr]) -> tuple
         names = variables_in(condition.model, quantity)
         if not names or any(name in condition.data for name in names):
             raise NoAnswerError("queries.not_uncertain", quantity=spell(own))
-    return engine.posterior(condition, quantities), quantities
+    return engine.posterior(condition, quantities, quantiles_of=quantities[0] if for_quantiles else None), quantities
 
 
 def joint_masses(engine: Engine, given: q.Terms, names: Sequence[str]) -> Derivation[Rows] | None:

@@ -35,7 +35,8 @@ def summary_steps(engine: Engine, ask: Ask, query: q.Summary, whole: Posterior |
         return each_of(ask, {shown_name(engine.model, each): replace(query, quantity=Name(each)) for each in members})
     if whole and (found := whole.marginal(query.quantity)):
         return (*found.steps, *read_off(query, _by_name(engine.model, query, found.value)))
-    posterior, (quantity,) = posterior_of(engine, query.given, [query.quantity])
+    for_quantiles = query.statistic not in (*_MOMENTS, "mode")
+    posterior, (quantity,) = posterior_of(engine, query.given, [query.quantity], for_quantiles=for_quantiles)
     if is_moment := query.statistic in _MOMENTS:
         steps = concluded(query, posterior.moment("E" if query.statistic == "E" else "Var", quantity))
     elif posterior.is_symbolic(quantity):
@@ -43,7 +44,7 @@ def summary_steps(engine: Engine, ask: Ask, query: q.Summary, whole: Posterior |
             "queries.statistic_needs_numbers", statistic=query.statistic, quantity=spell(query.quantity)
         )
     else:
-        if query.statistic != "mode":
+        if for_quantiles:
             posterior.require_quantiles(quantity)
         found = posterior.marginal(quantity)
         steps = (*found.steps, *read_off(query, _by_name(engine.model, query, found.value)))

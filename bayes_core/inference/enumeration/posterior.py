@@ -12,17 +12,18 @@ import numpy as np
 from bayes_core import limits
 from bayes_core.answers.answer import Step
 from bayes_core.distributions import density_of
-from bayes_core.distributions.mixtures import MixtureDistribution, require_few_numerical, settled_average
+from bayes_core.distributions.mixtures import MixtureDistribution, settled_average
 from bayes_core.distributions.regions import region_of, shares
 from bayes_core.distributions.univariate import Univariate
 from bayes_core.errors import LimitError, NoAnswerError
-from bayes_core.inference.conditioning import conditioned_on, settled, values_of
+from bayes_core.inference.conditioning import conditioned_on, values_of
+from bayes_core.inference.enumeration.cases import in_row, require_few_marginals
 from bayes_core.inference.enumeration.table import BayesTable, bayes_table
 from bayes_core.inference.log_density import ConditionalDensity
 from bayes_core.inference.posterior import ConditionedModel, Derivation, Outcome, Posterior
 from bayes_core.inference.rows import Rows
 from bayes_core.inference.steps import MOST_TERMS_KEPT, Averaged, Totalled, rows_added
-from bayes_core.model.expressions import Expr, Name, State, all_of, conjuncts, substitute
+from bayes_core.model.expressions import Expr, Name, all_of, conjuncts
 from bayes_core.model.laws import families_of, is_discrete
 from bayes_core.model.model import Cases, Distribution, Mixture, Variable
 from bayes_core.model.scope import variables_in
@@ -99,14 +100,9 @@ class EnumerationPosterior(Posterior):
         return Derivation(total, (Averaged("P", event, self.table.prior.names, value=total),))
 
     def require_quantiles(self, quantity: Expr) -> None:
-        if len(self.table.cases) <= limits.BLENDED_GRIDS or not self._beyond(quantity):
-            return
-        for count, (_, posterior, own) in enumerate(self._cases(quantity), 1):
-            found = variables_in(self.conditioned.model, own) and posterior.marginal(own)
-            if not found or found.value.has_formula:
-                return
-            if count > limits.BLENDED_GRIDS:
-                require_few_numerical(len(self._live()))
+        if self.table.cases and self._beyond(quantity):
+            cases = ((posterior, own) for _, posterior, own in self._cases(quantity))
+            require_few_marginals(self.conditioned.model, cases, len(self._live()))
 
     def _with_region(self, event: Expr) -> Derivation[Outcome] | None:
         """`A and T > 1`: a condition on the rows, and a range of one continuous variable that depends on them."""
@@ -168,9 +164,7 @@ class EnumerationPosterior(Posterior):
     def _cases(self, expression: Expr) -> Iterator[tuple[Real, Posterior, Expr]]:
         """Each row's weight and posterior, and the expression as it stands in that row."""
         for row in self._live():
-            own, posterior = expression, self.table.cases[row]
-            for name, value in self.table.posterior.values_at(row).items():
-                own = settled(own, name, value) if isinstance(value, State) else substitute(own, {name: value})
+            own, posterior = in_row(expression, self.table.posterior.values_at(row)), self.table.cases[row]
             assert posterior is not None
             yield self.table.posterior.weight_at(row), posterior, own
 

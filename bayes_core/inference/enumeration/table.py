@@ -16,6 +16,7 @@ from bayes_core.distributions.regions import region_of, whole_ends
 from bayes_core.distributions.univariate import Floats
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.inference.conditioning import conditioned_on, values_of, with_constant
+from bayes_core.inference.enumeration.cases import in_row, require_few_marginals
 from bayes_core.inference.enumeration.change_points import segmented_posteriors
 from bayes_core.inference.enumeration.segments import segmented
 from bayes_core.inference.log_density import ConditionalDensity, require_in_range
@@ -151,6 +152,7 @@ class _Builder:
                 if tied & self.loose and any(each.name in tied for each in self.listed):
                     raise NoAnswerError("enumeration.tied", name=name)
         self.is_endless = False
+        self.grids = 0
         self.solved: dict[tuple[Expr, ...], tuple[Posterior | None, Real]] = {}
 
     def table(self, reach: int) -> BayesTable:
@@ -263,13 +265,25 @@ class _Builder:
         if count:
             # One row shows what each will cost, so that too many are refused at once.
             typical, evidence = self._case(rows.values_at(int(np.flatnonzero(logs > -np.inf)[count // 2])))
-            if typical and typical.grids * count > limits.GRIDS:
-                raise LimitError("quadrature.too_many_grids", names=self.continuous)
+            self._require_few_grids(typical.grids * count if typical else 0)
+            self._require_quantiles(rows, np.flatnonzero(logs > -np.inf).tolist())
             is_exact = isinstance(evidence, Fraction) and evidence.denominator.bit_length() * count <= _MOST_EXACT_BITS
             if typical and not is_exact and (found := self._all_at_once(rows, logs)):
                 return found
         nothing = (None, Fraction(0))
         return [self._case(rows.values_at(row)) if logs[row] > -np.inf else nothing for row in range(len(rows))]
+
+    def _require_quantiles(self, rows: Rows, allowed: Sequence[int]) -> None:
+        quantity = self.conditioned.quantiles_of
+        if quantity is not None and self._has_all(quantity):
+            solved = ((self._case(values)[0], values) for values in map(rows.values_at, allowed))
+            cases = ((posterior, in_row(quantity, values)) for posterior, values in solved if posterior)
+            require_few_marginals(self.model, cases, len(allowed))
+
+    def _has_all(self, quantity: Expr) -> bool:
+        """Whether it is a continuous quantity of this table alone."""
+        names = set(names_in(quantity)) - self.model.constants.keys()
+        return names <= self.model.variables.keys() and bool(names & self.loose)
 
     def _all_at_once(self, rows: Rows, logs: Floats) -> list[tuple[Posterior | None, Real]] | None:
         def solved(row: int) -> Posterior:
@@ -296,12 +310,18 @@ class _Builder:
                 evidence = posterior.evidence().value
                 assert isinstance(evidence, Real)
                 self.solved[key] = (posterior, evidence) if evidence else (None, Fraction(0))
+                self.grids += posterior.grids
+                self._require_few_grids(self.grids)
             except ImproperPriorError as error:
                 error.within("context.weighed", names=list(values))
                 raise
             except ImpossibleEvidenceError:
                 self.solved[key] = (None, Fraction(0))
         return self.solved[key]
+
+    def _require_few_grids(self, grids: int) -> None:
+        if grids > limits.GRIDS:
+            raise LimitError("quadrature.too_many_grids", names=self.continuous)
 
     def _impossible(self) -> ImpossibleEvidenceError:
         require_in_range(self.model)

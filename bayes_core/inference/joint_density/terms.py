@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
@@ -50,11 +51,11 @@ def batches(factors: Iterable[DensityFactor], unknowns: Collection[str]) -> list
     for factor in factors:
         constants: dict[Expr, Name] = {}
         shape = tuple(_template(argument, unknowns, constants) for argument in factor.arguments)
-        table = np.empty((factor.rows, len(constants) + 1))
+        table = np.empty((len(constants) + 1, factor.rows))
         for place, column in enumerate([*(floats(each, factor.scope) for each in constants), np.asarray(factor.power)]):
-            table[:, place : place + 1] = column
+            table[place, :, None] = column
         alike.setdefault((factor.form, shape), (factor.form, shape, []))[2].append(table)
-    return [_batch(form, shape, np.concatenate(tables), unknowns) for form, shape, tables in alike.values()]
+    return [_batch(form, shape, np.hstack(tables), unknowns) for form, shape, tables in alike.values()]
 
 
 def _template(node: Expr, unknowns: Collection[str], constants: dict[Expr, Name]) -> Expr:
@@ -71,13 +72,20 @@ def _template(node: Expr, unknowns: Collection[str], constants: dict[Expr, Name]
 
 
 def _batch(form: FactorForm, shape: tuple[Expr, ...], table: Floats, unknowns: Collection[str]) -> FactorBatch:
-    if len(table) > 1:
-        table = table[np.lexsort(table.T)]
-    firsts = np.flatnonzero(np.append(True, (table[1:, :-1] != table[:-1, :-1]).any(axis=1)))
-    rows, counts = table[firsts, :-1], np.add.reduceat(table[:, -1], firsts)
+    """`table` has a line for each constant, and then one of the powers."""
+    *constants, powers = table
+    varying = {place: column for place, column in enumerate(constants) if (column != column[0]).any()}
+    # Equal rows come together under one key, which sorts far sooner than column after column.
+    keys = (math.exp(place / len(table)) * column for place, column in varying.items())
+    order = np.argsort(sum(keys, np.zeros(len(powers))))
+    is_first = np.arange(len(order)) == 0
+    for column in varying.values():
+        ordered = column[order]
+        is_first[1:] |= ordered[1:] != ordered[:-1]
+    counts, kept = np.add.reduceat(powers[order], np.flatnonzero(is_first)), order[is_first]
     columns = {
-        f"column {place}": column[0] if (column == column[0]).all() else column[:, None].copy()
-        for place, column in enumerate(rows.T)
+        f"column {place}": column[kept, None] if place in varying else column[0]
+        for place, column in enumerate(constants)
     }
     return FactorBatch(form, shape, columns, counts, tuple(name for name in names_in(*shape) if name in unknowns))
 

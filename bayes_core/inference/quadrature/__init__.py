@@ -17,14 +17,13 @@ from bayes_core.inference.quadrature.labels import LabelsPosterior
 from bayes_core.inference.quadrature.marginals import quietly
 from bayes_core.inference.quadrature.members import separate_members
 from bayes_core.inference.quadrature.normal_part import NormalPartPosterior
-from bayes_core.inference.quadrature.posterior import QuadraturePosterior, grids_for
+from bayes_core.inference.quadrature.posterior import QuadraturePosterior
 from bayes_core.messages import Message
 from bayes_core.model.laws import family_is
 from bayes_core.model.scope import scalar_count
 from bayes_core.options import Options
 
 _MOST_WRITTEN_OUT = 200
-_SPENT = "quadrature work"
 
 
 @quietly
@@ -55,9 +54,6 @@ def _gridded(
     count, names = len(model.unknowns), abridged(model.unknowns)
     if count > most:
         return Declined(Message("quadrature.too_many_unknowns", count=f"{count:,}", names=names, limit=most))
-    context.kept[_SPENT] = context.kept.get(_SPENT, 0) + grids_for(on_grid)
-    if context.kept[_SPENT] > limits.GRIDS:
-        raise LimitError("quadrature.too_many_grids", names=names)
     # Draws would give fewer digits than the author asks for, or have many more unknowns than the grid.
     may_be_slow |= bool(removed or model.groups) or context.options.digits > Options().digits
     integrator = posterior_integrator(model, context.options.digits, removed, may_be_slow=may_be_slow)

@@ -146,7 +146,7 @@ class Conditionals:
                 assert isinstance(variable.law, Distribution | Mixture)
                 factors.append(law_factor(Name(variable.name), variable.law, {}, variable.domain))
             density = extended(base.density, variables, factors, {})
-            if reason := excess_work(density):
+            if reason := excess_work(density, base.digits):
                 raise LimitError(reason)
             check_arguments(variables, self._reduced, allowed_values(density))
             modes = base.modes

@@ -68,7 +68,7 @@ def posterior_integrator(
         terms = (*density.terms, *(each.term() for each in sums))
         density = replace(extended(density, (), removed.mixtures(), reduced.scope), terms=terms)
         likelihoods += removed.laws()
-    if reason := excess_work(density):
+    if reason := excess_work(density, digits):
         return Declined(reason)
     if not may_be_slow and (least_work(density) > _SLOW_WORK or kinked_work(density) > limits.QUADRATURE_WORK):
         return Message("draws.slow_grid", count=len(density.names), rows=f"{density.cost:,}")

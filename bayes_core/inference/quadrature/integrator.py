@@ -31,6 +31,10 @@ _FINEST = 1e-14
 _FEW_ROWS, _MOST_KEPT, _WORTH_KEEPING = 10, 32, 5_000
 # About the points that a marginal of the easiest density needs.
 _LEAST_POINTS = (600, 20_000, 300_000, 1_000_000)
+# Past these digits, each of three or more axes needs points in proportion.
+_CHEAP_DIGITS = 6
+# A grid that has taken so many times the least work, and the usual limit too, is given up.
+_MOST_EXCESS = 4
 
 
 class Integral(Struct, frozen=True):
@@ -50,8 +54,10 @@ def imprecise(what: Message, digits: int) -> NoAnswerError:
     return NoAnswerError("quadrature.imprecise", what=what, digits=digits)
 
 
-def least_work(density: LogDensity) -> int:
-    return _LEAST_POINTS[len(density.transforms) - 1] * density.cost
+def least_work(density: LogDensity, digits: int = 0) -> int:
+    size = len(density.transforms)
+    growth = max(digits / _CHEAP_DIGITS, 1) ** size if size > 2 else 1
+    return int(_LEAST_POINTS[size - 1] * growth) * density.cost
 
 
 def kinked_work(density: LogDensity) -> int:
@@ -61,13 +67,15 @@ def kinked_work(density: LogDensity) -> int:
     return least_work(density) * min(kinks, MOST_KINKS)
 
 
-def excess_work(density: LogDensity) -> Message | None:
+def excess_work(density: LogDensity, digits: int) -> Message | None:
     """Why a grid over this density would pass the limit of work, if it would."""
     size = len(density.transforms)
     if size > len(_TOLERANCES):
         return Message("quadrature.too_many_quantities", count=size, names=density.names)
     if least_work(density) > limits.QUADRATURE_WORK:
         return Message("quadrature.too_many_rows", rows=f"{density.cost:,}", count=size)
+    if least_work(density, digits) > limits.QUADRATURE_WORK:
+        return Message("quadrature.too_many_digits", rows=f"{density.cost:,}", count=size, digits=digits)
     return None
 
 
@@ -98,7 +106,9 @@ class Integrator:
         self.density, self.modes, self.digits = replace(density, terms=terms, landmarks=landmarks), tuple(modes), digits
         self._least = max(30 * rounding_noise(density, modes[0]), _FINEST)
         usual = _TOLERANCES[max(len(density.transforms) - 1, 2 if density.cost > _COSTLY else 0)]
-        self.tolerance = max(min(usual, 10.0 ** -(digits + 2)), self._least)
+        # The errors of nested lines add up, in three unknowns to some 50 times the tolerance.
+        asked = (0.3 if len(density.transforms) > 2 else 1) * 10.0 ** -(digits + 2)
+        self.tolerance = max(min(usual, asked), self._least)
         self.allowed = 0.2 * 10.0**-digits
 
     @cached_property
@@ -116,12 +126,18 @@ class Integrator:
         work_limit: WorkLimit | None = None,
     ) -> NestedGrid:
         order = sorted(usual_order(self.density), key=lambda name: name not in first)
-        return NestedGrid(density or self.density, self.modes, order, self.tolerance, parts, work_limit)
+        return NestedGrid(
+            density or self.density, self.modes, order, self.tolerance, parts, work_limit or self.work_limit()
+        )
+
+    def work_limit(self) -> WorkLimit:
+        return WorkLimit(max(limits.QUADRATURE_WORK, _MOST_EXCESS * least_work(self.density, self.digits)))
 
     def integral(self, parts: Weights | None = None, kinks: Sequence[Expr] = (), fineness: float = 1) -> Integral:
         """The weights have a kink or a jump where any of `kinks` is 0."""
         density = replace(self.density, breakpoints=(*self.density.breakpoints, *map(Breakpoint, kinks)))
-        grid = NestedGrid(density, self.modes, usual_order(density), max(self.tolerance * fineness, self._least), parts)
+        tolerance = max(self.tolerance * fineness, self._least)
+        grid = NestedGrid(density, self.modes, usual_order(density), tolerance, parts, self.work_limit())
         weights = np.median(parts.logs(self.near_mode()), axis=0) if parts else np.zeros(1)
         expected = self.modes[0].log_mass + weights - 3 if self.modes[0].settled else weights - np.inf
         return Integral.of(grid.total(zero_if_undefined(expected)), grid.points)

@@ -61,10 +61,6 @@ from bayes_core.numerics.rounding import Real, from_log
 from bayes_core.structs import replace
 
 
-def grids_for(conditioned: ConditionedModel) -> int:
-    return 1 << 2 * (min(len(conditioned.unknowns), limits.CONTINUOUS_UNKNOWNS) - 1)
-
-
 class QuadraturePosterior(Posterior):
     def __init__(self, conditioned: ConditionedModel, reduced: ReducedModel, integrator: Integrator) -> None:
         self._conditioned, self._reduced, self._integrator = conditioned, reduced, integrator
@@ -78,7 +74,7 @@ class QuadraturePosterior(Posterior):
 
     @property
     def grids(self) -> int:
-        return grids_for(self._conditioned)
+        return 1 << 2 * (min(len(self._conditioned.unknowns), limits.CONTINUOUS_UNKNOWNS) - 1)
 
     @quietly
     def evidence(self) -> Derivation[Outcome]:

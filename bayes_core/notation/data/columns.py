@@ -149,7 +149,7 @@ class DataFile(Struct, frozen=True, eq=False):
         header, width = self.header, len(self.header.names)
         with _parsing(self.file):
             for line, row in numbered_rows(self.text, header.separator):
-                if line <= header.line or not "".join(row).strip():
+                if line <= header.line or not (row and (row[0].strip() or "".join(row).strip())):
                     continue
                 if len(row) != width and ("".join(row[width:]).strip() if len(row) > width else header.has_row_names):
                     key = "data.extra_cells" if len(row) > width else "data.missing_cells"
@@ -174,12 +174,13 @@ class DataFile(Struct, frozen=True, eq=False):
         unlabelled = 0
         rows = self.rows()
         while batch := list(islice(rows, _ROWS_AT_ONCE)):
-            by_column = list(zip_longest(self.header.names, *(row for _, row in batch), fillvalue=""))
-            self._refuse_summary(summary_among(batch, [each[1:] for each in by_column], alone))
+            numbers, typed = zip(*batch, strict=True)
+            by_column = [each[1:] for each in zip_longest(self.header.names, *typed, fillvalue="")]
+            self._refuse_summary(summary_among(batch, by_column, alone))
             for own, position in zip(cells, positions, strict=True):
-                own += map(str.strip, by_column[position][1:])
-            lines.extend([line for line, _ in batch])
-            unlabelled += sum(not row[0].strip() for _, row in batch)
+                own += map(str.strip, by_column[position])
+            lines.extend(numbers)
+            unlabelled += list(map(str.strip, by_column[0])).count("")
             ends = [(ends or batch)[0], batch[-1]]
         if not lines:
             raise FileError("data.no_values", name=names[0], place=Place(self.file, self.header.line))

@@ -21,8 +21,8 @@ def given_twice(what: Message, first: Statement, second: Statement) -> NotationE
 
 def refuse_data_of_definitions(lines: Sequence[Assignment]) -> None:
     """`y = 1, 3` beside `y[i] = a * x[i]`, or `S = 4` beside `S = X + Y`."""
-    numbers = {(each.target, each.layer): each for each in lines if not names_in(*each.values)}
-    for line in (each for each in lines if names_in(*each.values)):
+    numbers = {(each.target, each.layer): each for each in lines if not each.used}
+    for line in (each for each in lines if each.used):
         name = target_name(line)
         if data := numbers.get((Name(name), line.layer)):
             first, second = sorted((line, data), key=lambda each: each.place.line)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
 
@@ -35,7 +35,7 @@ Listed = Sequence[Expr] | FileColumn | Series
 
 def in_dependency_order(assignments: Mapping[str, Assignment]) -> list[str]:
     def needs(line: Assignment) -> list[str]:
-        mentioned = () if _is_column(line) else _names_with_ranges(*line.values)
+        mentioned = () if _is_column(line) else (*line.used, *_ranges_in(line.nodes))
         bases = (family[0] for name in mentioned if name not in assignments and (family := family_of(name)))
         squares = (name + "²" for name in mentioned if name not in assignments)
         return [name for name in (*mentioned, *bases, *squares) if name in assignments]
@@ -65,11 +65,12 @@ def define_constants(assignments: Mapping[str, Assignment], names: Vocabulary) -
 
 
 def _needed(values: Sequence[Expr], names: Vocabulary) -> tuple[str, ...]:
-    return _names_with_ranges(*(known_lists(names).aggregated(each) for each in values))
+    formulas = [known_lists(names).aggregated(each) for each in values]
+    return (*names_in(*formulas), *_ranges_in(walk(*formulas)))
 
 
-def _names_with_ranges(*formulas: Expr) -> tuple[str, ...]:
-    return (*names_in(*formulas), *(node.name for node in walk(*formulas) if isinstance(node, MemberRange)))
+def _ranges_in(nodes: Iterable[Expr]) -> list[str]:
+    return [node.name for node in nodes if isinstance(node, MemberRange)]
 
 
 def define_derived(assignments: Mapping[str, Assignment], names: Vocabulary) -> None:

@@ -89,6 +89,8 @@ _PHRASES: tuple[tuple[re.Pattern[str], Any], ...] = tuple(
     )
 )
 _PHRASES_WITHOUT_LAWS = tuple(each for each in _PHRASES if not each[0].pattern.startswith(("(~", "(?i)(~")))
+# Names, numbers and arrows, as most lines of a long block are, but for `5C2` and `no rain`.
+_WITHOUT_PHRASES = re.compile(r"(?:(?!\dC|no)[-+*=>,.' _0-9A-Za-z])*+")
 # `, i = 1, ..., n` at the end of a line that has this index.
 _INDEX_RANGE = re.compile(
     rf"(?P<line>.*[_\[{{](?P<index>[a-z])\b.*?)(?:, *(?:for +)?| +for +| +\()(?P=index) *= *(?P<low>\d) *"
@@ -166,6 +168,8 @@ def in_plain_lines(line: Line, assigned: Collection[str], names: Collection[str]
 
 @lru_cache(maxsize=1024)
 def _with_phrases(text: str) -> str:
+    if _WITHOUT_PHRASES.fullmatch(text):
+        return text
     for phrase, plain in _PHRASES if "~" in text else _PHRASES_WITHOUT_LAWS:
         # Few lines match, and `sub` would prepare its replacement for each.
         if phrase.search(text):

@@ -32,7 +32,7 @@ def in_plain_statements(
     defining = (each for each in lines if isinstance(each, LawLine | KernelLine | Assignment))
     top: dict[str, int] = {}
     for line in defining:
-        if not isinstance(line, Assignment) or any(map(names_in, line.values)):
+        if not isinstance(line, Assignment) or line.used:
             name = target_name(line)
             top[name] = max(top.get(name, 0), line.layer)
     names.typed.restated = [

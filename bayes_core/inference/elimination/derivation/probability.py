@@ -61,7 +61,8 @@ def probability_steps(tables: ModelTables, options: Options, query: Probability)
         rows: dict[Key, Real] = {key: Fraction(count, counts.possible.count) for key, count in counts.counts.items()}
         free = tuple(dict.fromkeys(subject.free))
         return NetworkDerivation(query_context, [counts]), ProbabilityTable(query_context, free, (), {(): rows})
-    further = [name for name in query_context.asked if name not in subject.free]
+    listed = set(subject.free)
+    further = [name for name in query_context.asked if name not in listed]
     has_few_rows = len(further) <= 1 or tables.cells_of(further) <= _ROWS_TO_ADD
     has_few_rows &= all(map(tables.can_be_summed, further))
     whole = joint_of(tables, query_context.asked, given.free, evidence, normalised=bool(given))

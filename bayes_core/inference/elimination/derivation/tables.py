@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -20,10 +21,11 @@ from bayes_core.inference.elimination.derivation.finite_laws import (
 )
 from bayes_core.inference.elimination.derivation.tabulation import shape_of, tabulate
 from bayes_core.inference.elimination.network import Network, Node
-from bayes_core.model.expressions import Expr, State, names_in
+from bayes_core.model.expressions import Expr, Name, State, names_in, substitute
 from bayes_core.model.graph import Graph
 from bayes_core.model.laws import expressions_of, is_yes_no
 from bayes_core.model.model import Model, States, Table, Variable
+from bayes_core.model.unroll import map_law
 from bayes_core.numerics.rounding import is_readable, rounded
 from bayes_core.structs import replace
 
@@ -44,6 +46,7 @@ class ModelTables:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.states: dict[str, tuple[State, ...]] = {}
+        self._written: dict[Hashable, tuple[tuple[State, ...], factor.Table]] = {}
         nodes: dict[str, Node] = {}
         potentials = model.markov.potentials if model.markov else ()
         self.numeric = {name for each in potentials if each.table for name in each.variables}
@@ -118,8 +121,15 @@ class ModelTables:
         if isinstance(variable.law, Table):
             return variable.law.cells
         parents = {parent: self.states[parent] for parent in variable.parents}
-        self.states[variable.name], cells = written_out(variable, parents, self.model.constants)
-        return cells if all(isinstance(cell, Fraction) for cell in cells.flat) else cells.astype(float)
+        # The members of a plate mostly have one table, and differ only in the names of their parents.
+        by_position = {parent: Name(f"({position})") for position, parent in enumerate(parents)}
+        key = map_law(variable.law, partial(substitute, values=by_position)), variable.domain, *parents.values()
+        if key not in self._written:
+            states, cells = written_out(variable, parents, self.model.constants)
+            is_exact = all(isinstance(cell, Fraction) for cell in cells.flat)
+            self._written[key] = states, cells if is_exact else cells.astype(float)
+        self.states[variable.name], cells = self._written[key]
+        return cells
 
 
 def state_of(value: Fraction | float) -> State:
