@@ -102,6 +102,10 @@ class Finite(Univariate):
         return True
 
     @property
+    def fractional_values(self) -> Sequence[Scalar]:
+        return list(map(self.value_at, range(len(self.positions)))) if (self.positions % 1).any() else ()
+
+    @property
     def numeric(self) -> bool:
         return not self.states or self.states[0].number is not None
 

@@ -78,6 +78,10 @@ class MixtureDistribution(Density):
     def discrete(self) -> bool:  # type: ignore[override]
         return self.parts[0].discrete
 
+    @property
+    def fractional_values(self) -> Sequence[Scalar]:
+        return sorted({value for part in self.parts for value in part.fractional_values})
+
     @cached_property
     def _densities(self) -> list[Density]:
         return [part for part in self.parts if isinstance(part, Density)]

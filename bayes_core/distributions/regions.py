@@ -44,6 +44,10 @@ class Segment(NamedTuple):
     has_low: bool
     has_high: bool
 
+    def holds(self, point: Scalar) -> bool:
+        is_end = (point == self.low and self.has_low) or (point == self.high and self.has_high)
+        return is_end or self.low < point < self.high
+
     def closed(self) -> tuple[float, float]:
         """Ends that belong to it, as near to its own as floats allow."""
         low, high = float(self.low), float(self.high)
@@ -157,6 +161,10 @@ class _Bounds:
 
 def shares(distribution: Univariate, stretches: Sequence[Segment]) -> tuple[SegmentProbability, ...]:
     """The probability of each stretch that meets the support."""
+    if values := distribution.fractional_values:
+        inside = (each for each in values if any(stretch.holds(each) for stretch in stretches))
+        masses = ((each, distribution.density_at(each)) for each in inside)
+        return tuple(SegmentProbability(Segment(at, at, True, True), "masses", (mass,), mass) for at, mass in masses)
     first, last = (end if isinstance(end, Fraction) else float(end) for end in distribution.support)
     found = []
     for stretch in stretches:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayes_core.answers.answer import NamedDistribution
+from bayes_core.model.evaluation import Scalar
 from bayes_core.numerics.rounding import Real, from_log
 
 Floats = NDArray[np.float64]
@@ -23,8 +24,13 @@ class Univariate(ABC):
 
     @property
     def discrete(self) -> bool:
-        """Whether it has masses, at the whole numbers of its support, rather than a density."""
+        """Whether it has masses rather than a density. They lie at whole numbers, unless it has `fractional_values`."""
         return False
+
+    @property
+    def fractional_values(self) -> Sequence[Scalar]:
+        """All its values in rising order, if some are not whole."""
+        return ()
 
     @property
     def named(self) -> NamedDistribution | None:

@@ -11,6 +11,7 @@ from bayes_core.distributions.regions import region_of
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
 from bayes_core.inference.conditioning import Values, conditioned_on, folded, settled
 from bayes_core.inference.factorized import FactorizedPosterior
+from bayes_core.inference.joint_density.algebra import may_have_masses
 from bayes_core.inference.posterior import ConditionedModel, Context, Posterior, Request
 from bayes_core.inference.registry import Registry
 from bayes_core.inference.steps import Narrowed
@@ -134,6 +135,7 @@ def _require_room(model: Model, events: Sequence[Expr]) -> None:
     for event in (events[-1], all_of(events)):
         region = region_of(event, random_names(model, event), model.constants)
         has_masses = any(is_discrete(model.variables[name]) for name in variables_in(model, event))
+        has_masses |= region is not None and may_have_masses(region.quantity)
         if region and not has_masses and all(each.low == each.high for each in region.stretches):
             raise _without_probability(event)
 

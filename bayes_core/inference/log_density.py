@@ -17,7 +17,14 @@ from bayes_core.distributions.univariate import Floats
 from bayes_core.errors import LimitError, ModelError, NoAnswerError, at
 from bayes_core.model.evaluation import Scope, evaluate
 from bayes_core.model.expressions import Binary, Call, Expr, Is, Name, Number, State, Vector, names_in, rewrite
-from bayes_core.model.laws import distributions_of, expressions_of, family_is, has_states, is_vector
+from bayes_core.model.laws import (
+    distributions_of,
+    expressions_of,
+    family_is,
+    has_states,
+    is_vector,
+    require_one_numbering,
+)
 from bayes_core.model.log_evaluation import SMALLEST, log_and_complement, log_of
 from bayes_core.model.model import (
     Cases,
@@ -200,6 +207,7 @@ class ConditionalDensity:
     """One variable's factor in the joint distribution. A scope holds its value, its parents' and the constants."""
 
     def __init__(self, model: Model, variable: Variable) -> None:
+        require_one_numbering(variable)
         self.variable = variable
         self.law = law = variable.law
         if isinstance(law, Distribution | Mixture):

@@ -184,11 +184,20 @@ def _alike(left: Value, right: Value, node: Expr) -> tuple[Any, Any]:
 
 
 def _holds(operands: Sequence[Expr], signs: Sequence[str], scope: Scope, node: Expr) -> Any:
-    """Rounding must not break a tie: 0.1 + 0.2 is 0.3, and log(125)/log(5) is 3."""
+    operands = compared_sides(operands)
+    return compared([_value(each, scope) for each in operands], operands, signs, node)
+
+
+def compared_sides(operands: Sequence[Expr]) -> Sequence[Expr]:
+    """a - b against 0 is a against b, whose sizes say what rounding is."""
     match operands:
         case (Binary("-", first, second), Number(0)):
-            operands = (first, second)
-    values = [_value(each, scope) for each in operands]
+            return first, second
+    return operands
+
+
+def compared(values: Sequence[Any], operands: Sequence[Expr], signs: Sequence[str], node: Expr) -> Any:
+    """Rounding must not break a tie: 0.1 + 0.2 is 0.3, and log(125)/log(5) is 3."""
     truth: Any = True
     # These two functions come close to a round number without any rounding.
     is_computed = any(isinstance(each, Binary | Call) for each in operands) and not any(

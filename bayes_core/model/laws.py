@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from bayes_core.distributions import FAMILIES, ParametricFamily
+from bayes_core.errors import NoAnswerError
 from bayes_core.model.expressions import Expr
 from bayes_core.model.model import (
     Cases,
@@ -48,6 +49,14 @@ def is_vector(variable: Variable) -> bool:
 def has_states(variable: Variable) -> bool:
     """Whether its family's outcomes are its states, so that listing them truncates nothing."""
     return any(family.has_states for family in families_of(variable))
+
+
+def require_one_numbering(variable: Variable) -> None:
+    """A Categorical counts the states 1, 2, …, and another family in the same law takes their own numbers."""
+    if family_is(variable, "Categorical") and len(set(families_of(variable))) > 1:
+        states = variable.domain.states if isinstance(variable.domain, States) else ()
+        if any(state.number != place for place, state in enumerate(states, 1)):
+            raise NoAnswerError("combined.categorical_beside", name=variable.name, place=variable.place)
 
 
 def family_is(variable: Variable, *families: str) -> bool:

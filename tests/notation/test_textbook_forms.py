@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from support import answer
+from support import answer, refusal
 
 PAIR = "P(B) = 0.1\nP(A | B) = 0.9, 0.2\n"
 
@@ -50,3 +50,18 @@ def test_a_list_typed_without_spaces_may_hold_negative_numbers():
 
 def test_a_bayes_factor_in_a_network_weighs_a_state_against_its_opposite():
     assert answer(PAIR + "BF(B | A)").exact == Fraction(9, 2)
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("P(X = x, Y = y) = c(x + y), x = 3, 2, 1, 1 ≤ y ≤ x\nE(X)", 61 / 24),
+        ("f(x, y) = 2, 0 < y < x, 0 < x < 1\nE(x)", 2 / 3),
+    ],
+)
+def test_a_range_may_end_at_a_variable_whose_values_come_in_any_order(block, expected):
+    assert answer(block).value == pytest.approx(expected)
+
+
+def test_a_mixed_number_is_not_read_as_a_product():
+    assert "½" in refusal("a = 2 ½\nX ~ Normal(a, 1)\nE(X)").cause

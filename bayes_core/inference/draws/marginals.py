@@ -27,6 +27,8 @@ _FEWEST_NEAR = 30
 # The bias of a kernel estimate grows with the square of the bandwidth, so this widening shows it once more.
 _WIDENING = math.sqrt(2)
 _CLEAR = 3
+# A larger share of the draws at one value is a mass, as min(X, 1) has at 1.
+_MOST_REPEATED = 0.02
 # Values × draws at which a law's masses are worth computing.
 _MOST_CELLS = 20_000_000
 
@@ -108,8 +110,11 @@ class DrawnDensity(Univariate):
 
     @cached_property
     def _kernel(self) -> KernelDensity:
+        points = self._quantity.points
+        if np.unique(points, return_counts=True)[1].max() > _MOST_REPEATED * len(points):
+            raise NoAnswerError("inference.no_density", quantity=self._quantity.text)
         lower, middle, upper = self.quantiles(np.array([0.16, 0.5, 0.84]))
-        return KernelDensity(self._quantity.points, middle, 1.5 * (upper - lower), self._support, self._draws.effective)
+        return KernelDensity(points, middle, 1.5 * (upper - lower), self._support, self._draws.effective)
 
     @cached_property
     def _heights(self) -> Floats:

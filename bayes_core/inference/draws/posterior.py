@@ -25,7 +25,7 @@ from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.posterior import Derivation, JointDensity, Outcome, Posterior, Steps
 from bayes_core.messages import Message
 from bayes_core.model.affine import linear
-from bayes_core.model.expressions import Compare, Expr, Is, Logic, Name, Not, names_in
+from bayes_core.model.expressions import Compare, Expr, Is, Logic, Name, Not, names_in, number, rewrite
 from bayes_core.model.laws import distributions_of, family_is
 from bayes_core.model.model import Distribution, Interval, Kernel, Mixture
 from bayes_core.model.scope import owner
@@ -36,6 +36,11 @@ from bayes_core.numerics.rounding import Real, from_log
 # Unless one draw has this share of a sum, no few draws decide it, whatever shape their tail seems to have.
 _NOTABLE_SHARE = 0.005
 _HEAVY_K = 0.3
+
+
+def _without_condition(node: Expr) -> Expr:
+    """A condition has two values, whatever it is about."""
+    return number(0) if isinstance(node, Compare | Is | Logic | Not) else node
 
 
 class DrawsPosterior(Posterior):
@@ -170,7 +175,7 @@ class DrawsPosterior(Posterior):
         plain, future = self._quantities.plain(event), self._future(event)
         region = region_of(plain, self._quantities.random_names(plain), self._checked.model.reduced.scope)
         is_conditional = bool(region and self._law(region.quantity))
-        if region and (is_conditional or not future):
+        if region and (is_conditional or not (future or algebra.may_have_masses(region.quantity))):
             parts = shares(self.marginal(region.quantity).value, region.stretches)
             value = reals.total(each.value for each in parts)
         else:
@@ -179,13 +184,14 @@ class DrawsPosterior(Posterior):
 
     def marginal(self, quantity: Expr) -> Derivation[Univariate]:
         if quantity not in self._marginals:
-            points, names = self._points(quantity), self._quantities.random_names(self._quantities.plain(quantity))
+            points = self._points(quantity)
+            names = self._quantities.random_names(rewrite(self._quantities.plain(quantity), _without_condition))
             drawn = DrawnQuantity(
                 spell(quantity), self._draws, points, partial(self._moment, quantity), self._law(quantity)
             )
             support = self._quantities.range_of(quantity)
             found: Univariate
-            if isinstance(quantity, Compare | Is | Logic | Not) or all(map(self._quantities.is_discrete, names)):
+            if all(map(self._quantities.is_discrete, names)):
                 found = DrawnMasses.of(drawn, endless=points.min() > support[0] or points.max() < support[1])
             elif np.ptp(drawn.quantiles(np.array([0.16, 0.84]))) > 0:
                 found = DrawnDensity(drawn, support)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise, zip_longest
 from typing import Any
@@ -185,7 +186,25 @@ def range_of(node: Expr, ranges: Mapping[str, Range]) -> Range:
             return _hull(FUNCTIONS[function](ends))
         case Binary(sign, left, right):
             return _combined(sign, range_of(left, ranges), range_of(right, ranges))
+        case Compare((left, right), (sign,)) if ranges.keys() >= set(names_in(node)):
+            if (holds := settled_by_range(left, sign, right, ranges)) is not None:
+                return float(holds), float(holds)
     return 0.0, 1.0
+
+
+def settled_by_range(left: Expr, sign: str, right: Expr, ranges: Mapping[str, Range]) -> bool | None:
+    """Whether a comparison of continuous variables holds with probability 1 or 0, where their ranges alone say so."""
+    gap = Binary("-", *((left, right) if ">" in sign else (right, left)))
+    (low, high), is_closed = range_of(gap, ranges), sign in ("=", "<=", ">=")
+    if left == right or low == high == 0:
+        return is_closed
+    if sign in ("=", "!="):
+        return None if low <= 0 <= high else sign == "!="
+    # An end of the range counts only where it may have mass.
+    counts = may_have_masses(gap)
+    if low > 0 or (low == 0 and (is_closed or not counts)):
+        return True
+    return False if high < 0 or (high == 0 and not (is_closed and counts)) else None
 
 
 def _combined(sign: str, left: Range, right: Range) -> Range:
@@ -222,6 +241,16 @@ def kinks(expression: Expr) -> Iterator[Expr]:
             yield node.argument
         elif isinstance(node, Compare):
             yield from (Binary("-", left, right) for left, right in pairwise(node.operands))
+
+
+def may_have_masses(expression: Expr) -> bool:
+    """Whether single values may have probability though its variables are continuous, as in min(X, 1) or X + |X|."""
+    uses = Counter(node.name for node in walk(expression) if isinstance(node, Name))
+    return any(
+        isinstance(node, Compare)
+        or (isinstance(node, Call) and node.function == "abs" and any(uses[name] > 1 for name in names_in(node)))
+        for node in walk(expression)
+    )
 
 
 def divisors(node: Expr) -> Iterator[Expr]:

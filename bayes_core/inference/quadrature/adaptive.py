@@ -212,9 +212,11 @@ class AdaptiveIntegral:
         rounding = _ROUNDING * np.abs(last)
         highest = (last > total[line] - 10 - rounding) & ((rounding < 1e-3) | (last - before > 10 * rounding))
         rising = (fall <= 0) & (highest | (last > allowed[line] - _NEGLIGIBLE))
-        wider = ((beyond > allowed[line] - 3) | rising).any(axis=1) | np.isneginf(total[line, 0])
+        # An integrand that is 0 at the edge shows no rate of fall, and an event may hold again further out.
+        is_blind = np.isneginf(last[:, 0])
+        wider = ((beyond > allowed[line] - 3) | rising).any(axis=1) | is_blind
         line, edge = line[wider], edge[wider]
-        stride = np.where(np.isneginf(total[line, 0]), 4 * np.abs(edge), np.abs(edge) - _CORE_STEP) + _FIRST_WIDENING
+        stride = np.where(is_blind[wider], 4 * np.abs(edge), np.abs(edge) - _CORE_STEP) + _FIRST_WIDENING
         further = edge + (2 * side - 1) * np.maximum(stride, _FIRST_WIDENING)
         self._ends[line, side] = further = np.clip(further, self._limits[line, 0], self._limits[line, 1])
         return (line, edge, further) if side else (line, further, edge)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -22,10 +22,17 @@ from bayes_core.inference.joint_density.tails import divergence
 from bayes_core.inference.joint_density.validity import allowed_values, check_arguments
 from bayes_core.inference.quadrature.integrator import Integrator, excess_work
 from bayes_core.model.affine import straight
-from bayes_core.model.expressions import Expr, Name, names_in, substitute
-from bayes_core.model.laws import distributions_of, expressions_of, family_is, has_states, is_discrete
-from bayes_core.model.model import Distribution, Mixture, Variable
-from bayes_core.model.symbolic import ZERO, plus, squared, times
+from bayes_core.model.expressions import Expr, Name, Number, State, names_in, substitute
+from bayes_core.model.laws import (
+    distributions_of,
+    expressions_of,
+    family_is,
+    has_states,
+    is_discrete,
+    require_one_numbering,
+)
+from bayes_core.model.model import Distribution, Mixture, States, Variable
+from bayes_core.model.symbolic import ZERO, minus, plus, squared, times
 from bayes_core.model.unroll import map_law
 from bayes_core.structs import replace
 
@@ -56,9 +63,19 @@ class Conditionals:
             raise NoAnswerError("quadrature.unnamed_future", name=name, place=variable.place)
         return replace(variable, law=law)
 
+    def states_of(self, name: str) -> tuple[State, ...]:
+        """Those of a Categorical off the grid, whose law counts them 1, 2, …"""
+        variable = self._reduced.model.variables[name] if name in self._order else None
+        if variable is None or not (family_is(variable, "Categorical") and isinstance(variable.domain, States)):
+            return ()
+        require_one_numbering(variable)
+        return variable.domain.states
+
     def moments(self, name: str) -> tuple[Expr, Expr] | None:
         """Its mean and variance given its parents."""
         variable = self.variable(name)
+        if (states := self.states_of(name)) and isinstance(variable.law, Distribution):
+            return _moments_of_states(states, variable.law.arguments[0][1].children())
         if not (isinstance(variable.law, Distribution) and is_untruncated(variable)):
             return None
         found = mean_and_variance(variable.law)
@@ -156,6 +173,14 @@ class Conditionals:
                 modes = tuple(_extended_mode(mode, part, so_far) for mode in modes for part in parts)
             self._deeper[variables] = Integrator(density, modes, base.digits)
         return self._deeper[variables]
+
+
+def _moments_of_states(states: Sequence[State], shares: Sequence[Expr]) -> tuple[Expr, Expr]:
+    if states[0].number is None:
+        raise NoAnswerError("distributions.not_numbers", states=[state.label for state in states[:4]])
+    values = [Number(state.number) for state in states if state.number is not None]
+    mean = reduce(plus, map(times, values, shares))
+    return mean, reduce(plus, map(times, (squared(minus(each, mean)) for each in values), shares))
 
 
 def _resolved(value: Floats, variance: Floats) -> Floats:

@@ -107,11 +107,14 @@ def _changed(density: LogDensity, quantity: Expr, transform: Transform, name: st
     def log_density(values: Values) -> Floats:
         total = np.full(len(values[transform.name]), -np.inf)
         for root in algebra.roots(quantity, name, values[transform.name], values) or ():
-            scope = {**values, name: root}
+            # Just inside an end that is not 0, a root rounds to the end itself.
+            scope = {**values, name: np.clip(root, math.nextafter(low, high), math.nextafter(high, low))}
             logs = sum(term.log_density(scope) for term in moved) - np.log(
                 np.abs(algebra.derivative(quantity, name, scope))
             )
-            total = np.logaddexp(total, np.where((root > low) & (root < high), zero_if_undefined(logs), -np.inf))
+            total = np.logaddexp(
+                total, np.where(np.isfinite(root) & (root >= low) & (root <= high), zero_if_undefined(logs), -np.inf)
+            )
         return total
 
     names = dict.fromkeys((transform.name, *others, *(each for term in moved for each in term.names if each != name)))

@@ -17,6 +17,7 @@ from bayes_core.errors import LimitError
 from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.density import LogDensity, Values, zero_if_undefined
 from bayes_core.inference.joint_density.modes import LocalMode
+from bayes_core.inference.joint_density.zeros import scanned_zeros
 from bayes_core.inference.quadrature import rule
 from bayes_core.inference.quadrature.adaptive import CORE, AdaptiveIntegral, ErrorBudget, Indices, LineLayout, Sums
 from bayes_core.model.expressions import names_in
@@ -24,6 +25,8 @@ from bayes_core.model.expressions import names_in
 _LINES_AT_ONCE = 2_000
 _POINTS_AT_ONCE = 16_384
 MOST_KINKS = 200
+# In scales from the centre of a line.
+_SCAN = 2 * np.sinh(np.linspace(-6, 6, 97))
 _LADDER = 10.0 ** np.arange(3, -14, -1)
 # What the bookkeeping of one point costs, in rows of data.
 _OVERHEAD = 12
@@ -273,9 +276,12 @@ class NestedGrid:
         for edge in self._breakpoints[level]:
             if transform.name not in names_in(edge.gap):
                 continue
-            for root in (
-                algebra.roots(edge.gap, transform.name, np.zeros(len(centre)), {**edge.columns, **outer.values}) or ()
-            ):
+            scope = {**edge.columns, **outer.values}
+            roots = algebra.roots(edge.gap, transform.name, np.zeros(len(centre)), scope)
+            if roots is None and np.isfinite(scale).all() and not any(map(np.ndim, edge.columns.values())):
+                knots = transform.value(np.clip(centre[:, None] + scale[:, None] * _SCAN, *transform.bounds))
+                roots = list(scanned_zeros(edge.gap, transform.name, np.sort(knots, axis=1), scope).T)
+            for root in roots or ():
                 positions = np.atleast_2d(transform.position(root)).T
                 positions = np.where(np.isfinite(positions), positions, np.nan)
                 if positions.shape[1] > 2 and edge.is_boundary:

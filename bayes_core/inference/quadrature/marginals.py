@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -245,7 +245,10 @@ class CountMarginal(_Marginal):
     def density_at(self, point: Real) -> Real:
         if point % 1 or not self.ends[0] <= point <= self.ends[1]:
             return Fraction(0)
-        return from_log(float(self._read([float(point)], 2)[0]))
+        return self.masses([point])[0]
+
+    def masses(self, points: Iterable[Real | int]) -> list[Real]:
+        return list(map(from_log, self._read(list(map(float, points)), 2).tolist()))
 
     def _tail(self, point: float, side: int) -> Real:
         if not self.ends[0] <= point < self.ends[1]:

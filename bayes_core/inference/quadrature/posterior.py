@@ -13,6 +13,7 @@ import numpy as np
 from bayes_core import limits
 from bayes_core.answers.answer import Step
 from bayes_core.distributions import density_of
+from bayes_core.distributions.finite import Finite
 from bayes_core.distributions.regions import Segment, region_of, shares
 from bayes_core.distributions.univariate import Floats, Univariate
 from bayes_core.errors import LimitError, NoAnswerError
@@ -39,6 +40,7 @@ from bayes_core.inference.quadrature.marginals import ContinuousMarginal, CountM
 from bayes_core.inference.quadrature.mixture import AveragedMarginal, has_mass_beyond_floats
 from bayes_core.inference.quadrature.steps import Integrated, Marginalised, NumericalEvidence
 from bayes_core.messages import Message
+from bayes_core.model.evaluation import evaluate_scalar
 from bayes_core.model.expressions import (
     Binary,
     Call,
@@ -187,11 +189,20 @@ class QuadraturePosterior(Posterior):
             return Derivation(
                 value, (*marginal.steps, Integrated("probability", event, None, (region.quantity.name,), value))
             )
+        if len(names := names_in(plain)) == 1 and self._conditionals.states_of(names[0]):
+            return self._by_states(event, names[0])
         unknowns += tuple(each.name for each in self._conditionals.needed(plain))
         integrator, there = self._holding(rewrite(plain, _as_gaps) if self._conditionals.named_in(plain) else plain)
         require_defined(there, integrator, spell(event))
         value = self._probability(there, integrator, what)
         return Derivation(value, (Integrated("probability", event, None, unknowns, value),))
+
+    def _by_states(self, event: Expr, name: str) -> Derivation[Outcome]:
+        marginal, scope = self.marginal(Name(name)), self._reduced.model.constants
+        finite = Finite.tabulated(marginal.value, 0)
+        holds = (at for at, state in enumerate(finite.states) if evaluate_scalar(event, {**scope, name: state}))
+        value = reals.total(map(finite.mass_at, holds))
+        return Derivation(value, (*marginal.steps, Integrated("probability", event, None, (name,), value)))
 
     def _normal_probability(self, law: Distribution, intervals: Sequence[Segment], what: Message) -> Real:
         """Given the grid the quantity is normal, so its probability there is known and needs no axis."""
@@ -269,7 +280,8 @@ class QuadraturePosterior(Posterior):
         if not is_smooth:
             ends = conditionals.ends(variable, integrator)
             integrator, variable = narrowed(integrator, variable)
-            return CountMarginal(name, integrator, moment, variable, ends)
+            count, states = CountMarginal(name, integrator, moment, variable, ends), conditionals.states_of(name)
+            return Finite.of_states(states, count.masses(range(1, len(states) + 1))) if states else count
         transform = transform_of(variable, {}, integrator.density.transforms)
 
         def interpolate() -> MarginalInterpolant:
@@ -308,6 +320,14 @@ def _as_gaps(node: Expr) -> Expr:
     return node
 
 
+def _is_identity(left: Expr, right: Expr, integrator: Integrator) -> bool:
+    """Smooth sides that agree at several points around the mode, as in θ1 + θ2 + θ3 = 1, agree everywhere."""
+    values, generator = integrator.near_mode(), np.random.default_rng(0)
+    between = {name: generator.uniform(each.min(), each.max(), 8) for name, each in values.items()}
+    one, other = (algebra.floats(side, between) for side in (left, right))
+    return bool(np.all((np.abs(one - other) <= 1e-15 * np.abs(one)) & np.isfinite(one) & (one != 0)))
+
+
 def _certainty(event: Expr, integrator: Integrator) -> bool | None:
     """Whether the event holds with probability 1 or 0, where the ranges alone say so."""
     if isinstance(event, Not):
@@ -318,13 +338,12 @@ def _certainty(event: Expr, integrator: Integrator) -> bool | None:
     elif isinstance(event, Compare):
         verdicts = []
         for left, sign, right in zip(event.operands, event.operators, event.operands[1:], strict=False):
-            gap = Binary("-", *((left, right) if ">" in sign else (right, left)))
-            low, high = algebra.range_of(gap, integrator.density.ranges)
-            if left == right or low == high == 0:
-                verdicts.append(sign in ("=", "<=", ">="))
-            elif sign in ("=", "!="):
-                verdicts.append(None if len(tuple(algebra.kinks(gap))) else sign == "!=")
-            else:
-                verdicts.append(True if low >= 0 else False if high <= 0 else None)
+            verdict = algebra.settled_by_range(left, sign, right, integrator.density.ranges)
+            if verdict is None and not any(algebra.kinks(Binary("-", left, right))):
+                if _is_identity(left, right, integrator):
+                    verdict = sign in ("=", "<=", ">=")
+                elif sign in ("=", "!="):
+                    verdict = sign == "!="
+            verdicts.append(verdict)
     decisive = isinstance(event, Logic) and event.operator == "or"
     return decisive if decisive in verdicts else None if None in verdicts else not decisive

@@ -22,6 +22,7 @@ from bayes_core.notation.distributions.named_tables import define_named_tables
 from bayes_core.notation.distributions.spreads import refuse_unclear_spread, with_positive_deviations
 from bayes_core.notation.distributions.tables import read_table, written_as_zero_one
 from bayes_core.notation.distributions.unknown_cells import as_distribution, as_law_line
+from bayes_core.notation.distributions.vector_ranges import refuse_ranges_of_vectors
 from bayes_core.notation.models.confounding import with_diagram
 from bayes_core.notation.models.independence import read_independent
 from bayes_core.notation.models.layers import (
@@ -227,6 +228,7 @@ class _Builder:
                     assert isinstance(typed, Syntax)
                     names.domains[name] = counts_within(ends, typed.shape)
                 names.domains[name] = laws.domain_under(name, first, names.domains[name], names)
+        refuse_ranges_of_vectors({name: first.family for name, first in firsts.items()}, ranges, names)
         listed = 0
         for table in self.lines(TableLine):
             for name in names_in(*filter(None, map(variable_in, (table.subject, *table.conditions)))):

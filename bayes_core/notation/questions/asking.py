@@ -255,7 +255,10 @@ class QuestionReader(Struct, frozen=True):
 
     def _terms(self, nodes: Sequence[Expr], *, after_bar: bool = True) -> q.Terms:
         plain = (with_set_differences(self._with_known_indices(node), self.model, self.names) for node in nodes)
-        terms = list(dict.fromkeys(term for node in plain for term in self._term(node)))
+        typed = [term for node in plain for term in self._term(node)]
+        if sum(isinstance(term, q.Fixed) and term.name == "+" for term in typed) > 1:
+            raise NotationError("combined.two_tests")
+        terms = list(dict.fromkeys(typed))
         if not after_bar and not terms:
             raise NotationError("asking.constant", name=spell(nodes[0]))
         if not after_bar and any(isinstance(term, q.Do) for term in terms):

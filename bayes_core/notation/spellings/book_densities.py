@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from fractions import Fraction
 
 from bayes_core.errors import NotationError
 from bayes_core.notation.parsing.lines import Line
@@ -52,7 +53,9 @@ def density_lines(line: Line, assigned: Collection[str], words: Collection[str])
     elif len(formula) == 1 and formula.isalpha() and formula not in (*variables, *assigned, *given):
         formula, is_normalised = "1", False
     values: dict[str, str] = {}
-    for text in filter(None, (density["first"], density["second"])):
+    ranges = filter(None, (density["first"], density["second"]))
+    # In `0 < y < x, 0 < x < 1`, the range of x is needed first.
+    for text in sorted(ranges, key=lambda text: len(variables.keys() & set(re.findall(_WORD, text)))):
         if len(arguments[0]) > 1 and (ends := _INTERVAL.fullmatch(text)):
             text = f"{ends[3]} {'<' if ends[2] == '(' else '≤'} {ends[1]} {'<' if ends[5] == ')' else '≤'} {ends[4]}"
         if (listed := re.fullmatch(rf"({_WORD}) *(?:(=)|in|∈) *(.*)", text)) is None:
@@ -87,14 +90,22 @@ def _ends(parts: list[str], own: list[str], known: dict[str, str], *, is_whole: 
     """`P(X = x)` is a mass, so its range holds whole numbers. In `0 < y < x`, y ends where x does."""
     low, high = parts[0], parts[-1]
     if low in known:
-        own, low = own[1:], re.split(r",|\.\.", known[low])[0].strip(" ([{")
+        own, low = own[1:], _extremes(known[low])[0]
     elif is_whole:
         low += " + 1" * (parts[1] == "<")
     if high in known:
-        own, high = own[:1], re.split(r",|\.\.", known[high])[-1].strip(" )]}")
+        own, high = own[:1], _extremes(known[high])[1]
     elif is_whole and high != "∞":
         high += " - 1" * (parts[-2] == "<")
     yield from ((name, f"{low}..{high}" if is_whole else f"({low}, {high})") for name in own)
+
+
+def _extremes(values: str) -> tuple[str, str]:
+    """Of a range, or of a list in any order."""
+    items = [each.strip() for each in re.split(r",|\.\.", values.strip(" ()[]{}"))]
+    if all(re.fullmatch(r"-?\d+(?:\.\d+|/[1-9]\d*)?", each) for each in items):
+        items.sort(key=Fraction)
+    return items[0], items[-1]
 
 
 def _in_variables(run: re.Match[str], variables: dict[str, str], assigned: Collection[str]) -> str:

@@ -66,7 +66,7 @@ _PHRASES: tuple[tuple[re.Pattern[str], Any], ...] = tuple(
         (r"([(|,] *)no +(?!(?:and|or|in)\b)(?=[^\W\d])", r"\1¬"),
         (r"\bnot-(?=[^\W\d])", "¬"),
         (r"√ ?([\d.]+|[^\W\d²])(?![\w.])|√(?=\()", lambda root: f"sqrt({root[1]})" if root[1] else "sqrt"),
-        (r"(?<![\d.])[½⅓⅔¼¾⅕⅙⅛]", lambda part: f"({normalize('NFKC', part[0]).replace('⁄', '/')})"),
+        (r"(?<![\d.])(?<!\d )[½⅓⅔¼¾⅕⅙⅛]", lambda part: f"({normalize('NFKC', part[0]).replace('⁄', '/')})"),
         (r"(?i)(~ *(?:inv|inverse|half|student|beta|neg|negative|chi))-(?=[a-z]+\d?\()", r"\1"),
         (r"(~ *)(?:χ²|χ\^2|χ2)(?:\((\w+)\)|_?(\d+))", r"\1ChiSquared(\2\3)"),
         (r"(~ *)t(?:\((\w+)\)|_(\d+))$", r"\1StudentT(\2\3, 0, 1)"),

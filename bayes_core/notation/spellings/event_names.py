@@ -6,15 +6,15 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from fractions import Fraction
 from typing import TypeVar
 
 from msgspec import Struct
 
-from bayes_core.model.expressions import Compare, Expr, Logic, Name, Negate, Not, Number, names_in, rewrite
+from bayes_core.model.expressions import Compare, Expr, Logic, Name, Negate, Not, names_in, rewrite
 from bayes_core.notation.data.data_syntax import DataLine
 from bayes_core.notation.parsing.statements import variable_in
 from bayes_core.notation.resolving.states import TRUTHS
+from bayes_core.notation.spellings.marked_tables import is_own_table
 from bayes_core.notation.syntax import (
     Apply,
     ArrowLine,
@@ -79,7 +79,9 @@ class EventNames(Struct, frozen=True):
         for name in mentioned - declared - counts.keys():
             marked = _MARKED.fullmatch(unicodedata.normalize("NFD", name)) if not name.isalnum() or name > "z" else None
             base = unicodedata.normalize("NFC", marked[1] + (marked[2] or "")) if marked else ""
-            if base not in mentioned or (base in tables and _is_own_table(tables.get(name, []), tables[base])):
+            if base not in mentioned or (
+                base in tables and is_own_table(tables.get(name, []), tables[base], statements)
+            ):
                 continue
             if base not in not_events:
                 anywhere[name] = Not(Name(base))
@@ -157,19 +159,6 @@ def _with_signed_states(line: _Statement) -> _Statement:
 
 def _is_numeric(line: Assignment | LawLine) -> bool:
     return isinstance(line, LawLine) or not isinstance(line.values[0], Logic | Not | Compare | Name)
-
-
-def _is_own_table(lines: Sequence[TableLine], unmarked: Sequence[TableLine]) -> bool:
-    """Whether the lines on `A'` fill a yes/no table that is not just the other column of A's."""
-    own, other = _cells(lines), _cells(unmarked)
-    if not lines or (own != other and all(other.get(row) == 1 - value for row, value in own.items()) and own):
-        return False
-    return sum(len(line.values) + len(line.rows) for line in lines) >= 1 << len(lines[0].conditions)
-
-
-def _cells(lines: Sequence[TableLine]) -> dict[tuple[Expr, ...], Fraction]:
-    single = (each for each in lines if len(each.values) == 1)
-    return {each.conditions: value.value for each in single if isinstance(value := each.values[0], Number)}
 
 
 def _is_signed(name: str, line: TableLine) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from bayes_core import limits
 from bayes_core.distributions.univariate import Floats, Univariate
-from bayes_core.errors import LimitError, NoAnswerError
+from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.inference.engine import Engine
 from bayes_core.model import questions as q
 from bayes_core.model.evaluation import Scalar, evaluate_scalar
@@ -68,6 +68,7 @@ class ExpectedUtilityFinder:
         """The joint distribution of variables with few values."""
         variables = self.problem.model.variables
         if not names:
+            self._require_possible(given, action)
             return OutcomeTable(None, [()], [Fraction(1)])
         counts = [_count_of(variables[name]) if name in variables else None for name in names]
         if not all(counts) or math.prod(filter(None, counts)) > _MOST_OUTCOMES:
@@ -85,6 +86,15 @@ class ExpectedUtilityFinder:
             return domain.called[label] if isinstance(domain, States) else Number(Fraction(label))
 
         return OutcomeTable(working, [tuple(map(value, names, key.split(", "))) for key in table], probabilities)
+
+    def _require_possible(self, given: q.Terms, action: Action | None) -> None:
+        """For a utility that the evidence settles, so that no posterior is asked for which would refuse it."""
+        problem, seen = self.problem, q.Terms(tuple(each for each in given.fixed if isinstance(each.value, State)))
+        if not seen or given.actions:
+            return
+        acted = action if problem.affected.intersection(problem.named_in(seen)) else None
+        if problem.ask(q.Probability(seen, q.Terms()), acted).result == 0:
+            raise ImpossibleEvidenceError("conditioning.zero_probability", event=[each.name for each in seen.fixed])
 
     def best(self, query: q.Summary, *, is_maximum: bool) -> ExpectedUtilities:
         problem = self.problem
@@ -262,7 +272,8 @@ class ExpectedUtilityFinder:
         if self._is_affected(query) or query.given.actions or needs_unrolling(problem.chance, query):
             return None
         names, parts = random_names(problem.chance, utility), dict[Expr, None]()
-
+        if not names:
+            self._require_possible(query.given, None)
         domains = [problem.model.variables[name].domain for name in variables_in(problem.chance, utility)]
         has_words = any(isinstance(each, States) and each.states[0].number is None for each in domains)
         if (has_words or len(names) > 1) and (table := self.outcomes(names, query.given)):

@@ -10,6 +10,7 @@ from msgspec import Struct
 from bayes_core.distributions.finite import Finite
 from bayes_core.distributions.univariate import Floats, Univariate
 from bayes_core.inference.joint_density.algebra import kinks
+from bayes_core.inference.joint_density.zeros import scanned_zeros
 from bayes_core.model.evaluation import Scope, evaluate
 from bayes_core.model.expressions import Expr, names_in
 from bayes_core.numerics.panels import gauss_legendre
@@ -17,7 +18,6 @@ from bayes_core.numerics.panels import gauss_legendre
 UNCERTAIN = "uncertain quantity"
 _PANEL_POINTS = 10
 _CELLS_AT_ONCE = 2**17
-_BISECTIONS = 48
 
 
 class UtilityIntegral(Struct, frozen=True, eq=False, dict=True):
@@ -77,21 +77,10 @@ class UtilityIntegral(Struct, frozen=True, eq=False, dict=True):
 
     def _edges(self, actions: Floats) -> Floats:
         """For each action, the panels' edges and the points at which its utility is not smooth."""
-        edges = self.landmarks
-        columns: list[Floats] = [np.broadcast_to(edges, (len(actions), len(edges)))]
-        for gap in self._gaps:
-            is_above = self._at(gap, actions[:, None], edges) > 0
-            crossings = is_above[:, 1:] != is_above[:, :-1]
-            rows, panels = np.nonzero(crossings)
-            low, high, own, side = edges[panels], edges[panels + 1], actions[rows], is_above[rows, panels]
-            for _ in range(_BISECTIONS):
-                middle = (low + high) / 2
-                is_before = (self._at(gap, own, middle) > 0) == side
-                low, high = np.where(is_before, middle, low), np.where(is_before, high, middle)
-            roots = np.full((len(actions), crossings.sum(axis=1).max()), edges[0])
-            roots[rows, crossings.cumsum(axis=1)[rows, panels] - 1] = low
-            columns.append(roots)
-        return np.sort(np.concatenate(columns, axis=1), axis=1)
+        edges = np.broadcast_to(self.landmarks, (len(actions), len(self.landmarks)))
+        scope = {**self.constants, self.decision: actions}
+        zeros = (np.fmax(scanned_zeros(gap, UNCERTAIN, edges, scope), edges[:, :1]) for gap in self._gaps)
+        return np.sort(np.concatenate([edges, *zeros], axis=1), axis=1)
 
     @cached_property
     def _whole_panels(self) -> tuple[Floats, Floats]:

@@ -18,9 +18,9 @@ from bayes_core.inference.elimination.derivation.tabulation import Axes, Tabulat
 from bayes_core.inference.log_density import log_density
 from bayes_core.model.evaluation import Scalar, Scope
 from bayes_core.model.expressions import Binary, Call, Expr, Name, Negate, Number, State, Vector, names_in, walk
-from bayes_core.model.laws import families_of
+from bayes_core.model.laws import families_of, require_one_numbering
 from bayes_core.model.log_evaluation import SMALLEST, log_of
-from bayes_core.model.model import Distribution, Integers, Kernel, Mixture, States, Table, Variable
+from bayes_core.model.model import Distribution, Integers, Interval, Kernel, Mixture, States, Table, Variable
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
 from bayes_core.model.unroll import map_law
@@ -62,6 +62,8 @@ def written_out(variable: Variable, parents: Axes, constants: Scope) -> tuple[tu
     mixture = law if isinstance(law, Mixture) else Mixture((Fraction(1),), (law,))
     rows = together([_rows(variable.name, each, states, parents, constants) for each in mixture.components])
     masses = [_mixed(mixture.weights, row) for row in rows.values]
+    if isinstance(variable.domain, Interval):
+        masses = [_truncated(variable.name, row, variable.domain) for row in masses]
     states = states or _whole_states(sorted({int(value) for row in masses for value in row}))
     require_small(variable.name, math.prod(shape_of(parents)) * len(states))
     keys = _keys(states)
@@ -73,6 +75,7 @@ def written_out(variable: Variable, parents: Axes, constants: Scope) -> tuple[tu
     if all(isinstance(mass, Fraction) for row in masses for mass in row.values()):
         return states, cells.cells(shape_of(parents))
     # A float has lost what is tiny, and the complement of what is near 1.
+    require_one_numbering(variable)
     scope: dict[str, Any] = {}
     outline = map_law(law, lambda argument: _in_arrays(argument, parents, constants, scope))
     assert isinstance(outline, Distribution | Mixture)
@@ -80,6 +83,16 @@ def written_out(variable: Variable, parents: Axes, constants: Scope) -> tuple[tu
     values = np.array(range(1, len(keys) + 1) if is_listed else keys, dtype=np.float64)
     logs = log_density(outline, values, {**constants, **{name: each[..., None] for name, each in scope.items()}})
     return states, _from_logs(variable.name, np.broadcast_to(logs, (*shape_of(parents), len(keys))))
+
+
+def _truncated(name: str, masses: Masses, domain: Interval) -> Masses:
+    """Floats are only cut here: they are scaled in logarithms."""
+    kept = {value: mass for value, mass in masses.items() if domain.low <= value <= domain.high}
+    if not isinstance(total := sum(kept.values(), Fraction(0)), Fraction):
+        return kept
+    if not total:
+        raise ModelError("combined.nothing_in_range", name=name)
+    return {value: mass / total for value, mass in kept.items()}
 
 
 def _in_arrays(node: Expr, axes: Axes, constants: Scope, scope: dict[str, Any]) -> Expr:

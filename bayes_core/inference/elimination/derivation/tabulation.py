@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from bayes_core import limits
 from bayes_core.errors import LimitError
-from bayes_core.model.evaluation import Scalar, Scope, evaluate_scalar
+from bayes_core.model.evaluation import Scalar, Scope, compared, compared_sides, evaluate_scalar
 from bayes_core.model.expressions import Compare, Expr, Index, Is, Logic, Name, State, names_in
 from bayes_core.model.spelling import spell
 
@@ -70,6 +70,11 @@ class _Tabulator(Struct, frozen=True):
     def table(self, node: Expr) -> Tabulated:
         if isinstance(node, Is | Index) or not node.children() or self._compares_labels(node):
             return self._state_by_state(node)
+        if isinstance(node, Compare):
+            sides = compared_sides(node.operands)
+            joined = together(list(map(self.table, sides)))
+            truths = [Fraction(bool(compared(each, sides, node.operators, node))) for each in joined.values]
+            return _distinct(joined.codes, truths)
         parts = [self.table(child) for child in node.children()]
         if isinstance(node, Logic):
             # Two at a time, or n conditions would make 2^n combinations.

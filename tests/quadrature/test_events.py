@@ -1,0 +1,102 @@
+"""Events whose pieces are far, narrow or have mass at their ends, against closed forms."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, stats
+
+from bayes_core import solve
+from support import answer, refusal
+
+NORMAL = stats.norm()
+
+
+def between_roots(*coefficients):
+    """The standard normal probability that this cubic, which rises, is above 0."""
+    first, second, third = np.sort(np.roots(coefficients).real)
+    return NORMAL.cdf(second) - NORMAL.cdf(first) + NORMAL.sf(third)
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("X ~ Cauchy(3, 1)\nP(X^2 > 9)", 0.5 + stats.cauchy.cdf(-3, 3)),
+        ("X ~ Laplace(0, 1)\nP(X^2 > 3X)", 0.5 + math.exp(-3) / 2),
+        ("X ~ t(3)\nP((X - 2)^2 > 49)", stats.t.sf(9, 3) + stats.t.sf(5, 3)),
+        ("X, Y ~ Cauchy(0, 1)\nP(|X + Y| > 2)", 0.5),
+        ("X, Y ~ Laplace(0, 1)\nP(|X + Y| > 2)", 2 * math.exp(-2)),
+        ("X, Y ~ Exp(1)\nP(X > 1000Y or Y > 1000X)", 2 / 1001),
+        ("X ~ Laplace(0, 1)\nP(X^3 > 1 | X < -0.5 or X > 4)", 1 / (1 + math.exp(3.5))),
+    ],
+)
+def test_a_far_piece_of_an_event_counts(block, expected):
+    assert answer(block).value == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_far_piece_counts_where_only_an_inner_line_shows_it():
+    def beyond(y):
+        return stats.cauchy.pdf(y) * (stats.cauchy.sf(30 + y * y) + stats.cauchy.cdf(-y * y))
+
+    expected = integrate.quad(beyond, -np.inf, np.inf)[0]
+    assert answer("X, Y ~ Cauchy(0, 1)\nP(X + Y^2 < 0 or X > 30 + Y^2)").value == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        ("(X - 1)(X - 1.1)(X + 2) < 0", NORMAL.cdf(-2) + NORMAL.cdf(1.1) - NORMAL.cdf(1)),
+        ("X^3 - 3X > 1.99", between_roots(1, 0, -3, -1.99)),
+        ("X^3 - 3X > 1.99999", between_roots(1, 0, -3, -1.99999)),
+        ("|X^3 - X| < 0.001", between_roots(1, 0, -1, 0.001) - between_roots(1, 0, -1, -0.001)),
+    ],
+)
+def test_a_narrow_piece_counts_though_no_formula_gives_its_ends(event, expected):
+    assert answer(f"X ~ Normal(0, 1)\nP({event})").value == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("size", [2, 5])
+@pytest.mark.parametrize("sign", [">", ">=", "=", "<=", "<"])
+def test_a_count_of_conditions_has_masses_on_a_grid_and_in_draws(size, sign):
+    counts = np.arange(size + 1)
+    masses = stats.binom.pmf(counts, size, math.exp(-1))
+    tests = {">": np.greater, ">=": np.greater_equal, "=": np.equal, "<=": np.less_equal, "<": np.less}
+    bounds = [k for k in (0, 1, size) if 0 < tests[sign](counts, k).sum() <= size]
+    questions = "".join(f"\nP(count(X > 1) {sign} {k})" for k in bounds)
+    for bound, found in zip(bounds, solve(f"X[i] ~ Exp(1) for i in 1..{size}{questions}"), strict=True):
+        allowed = 5 * float(getattr(found.result, "error", 1e-6))
+        assert found.value == pytest.approx(masses[tests[sign](counts, bound)].sum(), abs=allowed)
+
+
+def test_draws_list_the_values_of_a_count_and_give_no_mode_where_there_is_a_mass():
+    model = "X[i] ~ Uniform(0, 1) for i in 1..5\n"
+    masses = answer(model + "S = count(X > 0.5)\nP(S)").value
+    assert masses == pytest.approx({str(k): stats.binom.pmf(k, 5, 0.5) for k in range(6)}, abs=0.02)
+    assert "no density" in refusal(model + "mode(min(sum(X), 3))").cause
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("X ~ Uniform(0, 1)\nP(X * (X > 0.3) > 0)", 0.7),
+        ("X ~ Exp(1)\nY ~ Poisson(1)\nP(min(X, Y) > 0)", 1 - math.exp(-1)),
+        ("X ~ Normal(0, 1)\nP(X + |X| > 0)", 0.5),
+        ("X ~ Normal(0, 1)\nP(|X| <= 0)", 0),
+        ("θ ~ Dirichlet(1, 2, 3)\nP(θ1 + θ2 + θ3 = 1)", 1),
+        ("λ ~ Gamma(2, 1)\nT ~ Exp(λ)\nY = min(T, 1)\nE(λ | Y = 1)", 1),
+        ("X, Y ~ Exp(1)\nZ = min(X, Y)\nE(Z | Z = X)", 0.5),
+    ],
+)
+def test_a_single_value_has_the_probability_that_it_has(block, expected):
+    assert answer(block).value == pytest.approx(expected)
+
+
+def test_a_shifted_quantity_has_no_false_mode_where_it_starts():
+    model = "θ ~ 0.5 Gamma(2, 4) + 0.5 Gamma(30, 6)\nθ in (1, ∞)\n"
+    assert answer(model + "mode(θ - 1)").value == pytest.approx(29 / 6 - 1, rel=1e-4)
+
+
+def test_a_utility_that_is_a_narrow_window_is_found_for_every_action():
+    found = answer("decision: a\na in -10..10\nX ~ Normal(0, 1)\nU = (|X - a/7| < 0.02)\nE(U | a)").value
+    centres = np.arange(-10, 11) / 7
+    assert list(found.values()) == pytest.approx(NORMAL.cdf(centres + 0.02) - NORMAL.cdf(centres - 0.02))
