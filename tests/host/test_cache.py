@@ -70,16 +70,42 @@ def test_a_change_to_a_file_a_setting_a_catalogue_or_the_code_is_seen(tmp_path, 
     [
         lambda data, _: b"",
         lambda data, _: data[:-9],
-        lambda data, _: data[:40] + b"x" + data[41:],
+        lambda data, _: data[:60] + b"x" + data[61:],
+        lambda data, _: data[:32] + b"\xff" * 4 + data[36:],
         lambda _, other: other,
     ],
 )
-def test_a_damaged_entry_is_made_again(tmp_path, damage):
+def test_a_damaged_entry_is_made_again(tmp_path, damage, monkeypatch):
+    monkeypatch.setattr(store, "FILE_BYTES", 1)
     cold = pages(build(tmp_path, PAGES))
     kept = {path: path.read_bytes() for path in entries(tmp_path)}
     for (path, data), other in zip(kept.items(), [*list(kept.values())[1:], b"[]"], strict=True):
         path.write_bytes(damage(data, other))
     assert pages(build(tmp_path)) == cold
+
+
+def test_the_latest_entry_of_a_block_is_the_one_that_is_read(tmp_path, solved):
+    build(tmp_path, PAGES)
+    build(tmp_path, {"model.bayes": model("0.50")})
+    solved.clear()
+    for _ in range(2):
+        assert answers_in(read(build(tmp_path) / "index.html")) == ["0.6667"]
+    assert solved == []
+
+
+def test_a_block_on_two_pages_is_solved_once(tmp_path, solved):
+    block = fence(model() + "P(B | A)")
+    build(tmp_path, {"index.md": block, "second.md": "Text.", "third.md": block})
+    assert len(solved) == 1
+
+
+def test_a_file_that_was_cut_short_keeps_its_whole_entries(tmp_path, solved):
+    build(tmp_path, {"index.md": fence(model() + "P(B | A)") + fence(model() + "P(A | B)")})
+    (path,) = entries(tmp_path)
+    path.write_bytes(path.read_bytes()[:-9])
+    solved.clear()
+    build(tmp_path)
+    assert len(solved) == 1
 
 
 def test_an_entry_that_is_a_link_is_not_written_through(tmp_path):
@@ -100,6 +126,7 @@ def test_a_site_builds_where_nothing_can_be_kept(tmp_path):
 def test_the_cache_is_bounded_and_can_be_switched_off(tmp_path, monkeypatch, solved):
     build(tmp_path, PAGES, plugins=[{"bayes": {"cache": False}}])
     assert not (tmp_path / ".cache").exists()
+    monkeypatch.setattr(store, "FILE_BYTES", 1)
     build(tmp_path, PAGES)
     size, first = sum(path.stat().st_size for path in entries(tmp_path)), entries(tmp_path)
     monkeypatch.setattr(store, "MOST_BYTES", size)
