@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from msgspec import Struct
 
 from bayes_core.distributions.regions import region_of
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
 from bayes_core.inference.conditioning import Values, conditioned_on, folded, settled
 from bayes_core.inference.factorized import FactorizedPosterior
-from bayes_core.inference.joint_density.algebra import may_have_masses
+from bayes_core.inference.joint_density.algebra import floats, may_have_masses
 from bayes_core.inference.posterior import ConditionedModel, Context, Posterior, Request
 from bayes_core.inference.registry import Registry
 from bayes_core.inference.steps import Narrowed
@@ -25,6 +26,8 @@ from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
 from bayes_core.options import Options
 from bayes_core.structs import replace
+
+_TRIED = 20_000
 
 
 class Condition(Struct, frozen=True, eq=False):
@@ -135,9 +138,19 @@ def _require_room(model: Model, events: Sequence[Expr]) -> None:
     for event in (events[-1], all_of(events)):
         region = region_of(event, random_names(model, event), model.constants)
         has_masses = any(is_discrete(model.variables[name]) for name in variables_in(model, event))
-        has_masses |= region is not None and may_have_masses(region.quantity)
-        if region and not has_masses and all(each.low == each.high for each in region.stretches):
+        is_points = region and not has_masses and all(each.low == each.high for each in region.stretches)
+        if region and is_points and not (may_have_masses(region.quantity) and _holds_somewhere(model, event)):
             raise _without_probability(event)
+
+
+def _holds_somewhere(model: Model, event: Expr) -> bool:
+    """At arbitrary points of any size, as min(T, 1) = 1 does and max(X, Y) = 1 does not."""
+    generator = np.random.default_rng(0)
+    points = {
+        name: generator.standard_normal(_TRIED) * 10 ** generator.uniform(-2, 6, _TRIED)
+        for name in random_names(model, event)
+    }
+    return bool(floats(event, {**model.constants, **points}).any())
 
 
 def _without_probability(event: Expr) -> ImpossibleEvidenceError:

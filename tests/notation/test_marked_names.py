@@ -11,6 +11,7 @@ EFFECT = "\nP(D | A) = 0.1, 0.3\nP(A' | D)"
     ("block", "expected"),
     [
         ("P(A) = 0.5\nP(A') = 1/2" + EFFECT, 0.75),
+        ("P(A) = 0.5\nP(A') = 0.5" + EFFECT + "\nP(D | A) - P(D | A')", -0.2),
         ("P(A) = 0.3\nP(A') = 1 - 0.3" + EFFECT, 0.875),
         ("p = 0.3\nP(A) = p\nP(A') = 1 - p" + EFFECT, 0.875),
         ("p = 0.3\nP(A) = p\nP(A') = 0.7" + EFFECT, 0.875),

@@ -82,6 +82,11 @@ def test_draws_list_the_values_of_a_count_and_give_no_mode_where_there_is_a_mass
         ("X ~ Exp(1)\nY ~ Poisson(1)\nP(min(X, Y) > 0)", 1 - math.exp(-1)),
         ("X ~ Normal(0, 1)\nP(X + |X| > 0)", 0.5),
         ("X ~ Normal(0, 1)\nP(|X| <= 0)", 0),
+        ("X ~ Normal(2, 1)\nP(sqrt(X^2) > X)", NORMAL.cdf(-2)),
+        ("X ~ Normal(2, 1)\nP(sqrt(X^2) = X)", NORMAL.cdf(2)),
+        ("X ~ Normal(0, 1)\nP(logistic(X) = 1)", 0),
+        ("X ~ Normal(0, 1)\nP(exp(X^2) = 1)", 0),
+        ("X, Y ~ Normal(0, 1)\nP(X + Y^3 = X)", 0),
         ("θ ~ Dirichlet(1, 2, 3)\nP(θ1 + θ2 + θ3 = 1)", 1),
         ("λ ~ Gamma(2, 1)\nT ~ Exp(λ)\nY = min(T, 1)\nE(λ | Y = 1)", 1),
         ("X, Y ~ Exp(1)\nZ = min(X, Y)\nE(Z | Z = X)", 0.5),
@@ -94,6 +99,14 @@ def test_a_single_value_has_the_probability_that_it_has(block, expected):
 def test_a_shifted_quantity_has_no_false_mode_where_it_starts():
     model = "θ ~ 0.5 Gamma(2, 4) + 0.5 Gamma(30, 6)\nθ in (1, ∞)\n"
     assert answer(model + "mode(θ - 1)").value == pytest.approx(29 / 6 - 1, rel=1e-4)
+
+
+def test_a_quantity_that_runs_off_at_the_end_of_a_range_has_its_interval():
+    assert answer("θ ~ Uniform(1, 2)\nCI(log(θ - 1))").value[0] == pytest.approx(np.log([0.025, 0.975]))
+
+
+def test_a_value_with_no_mass_is_no_condition():
+    assert "probability 0" in refusal("X, Y ~ Uniform(0, 1)\nE(X | max(X, Y) = 0.5)").cause
 
 
 def test_a_utility_that_is_a_narrow_window_is_found_for_every_action():

@@ -110,7 +110,7 @@ def _changed(density: LogDensity, quantity: Expr, transform: Transform, name: st
             # Just inside an end that is not 0, a root rounds to the end itself.
             scope = {**values, name: np.clip(root, math.nextafter(low, high), math.nextafter(high, low))}
             logs = sum(term.log_density(scope) for term in moved) - np.log(
-                np.abs(algebra.derivative(quantity, name, scope))
+                np.abs(algebra.derivative(quantity, name, {**values, name: root}))
             )
             total = np.logaddexp(
                 total, np.where(np.isfinite(root) & (root >= low) & (root <= high), zero_if_undefined(logs), -np.inf)

@@ -35,6 +35,8 @@ _EMPTY = LogDensity((), ())
 _LEAST_SINGULAR_VALUE = 1e-10
 _MOST_MODES = 60
 _MOST_CHECKED = 4
+# Points, and their standard deviation in those of the mode.
+_TRIED, _SCATTER = 400, 3
 # Points × rows that take a few seconds.
 _SLOW_WORK = 60_000_000
 
@@ -158,6 +160,16 @@ def _example(values: Values, names: Sequence[str], place: int = 0) -> list[str]:
 def _possible_values(integrator: Integrator) -> Values:
     values, near_mode = allowed_values(integrator.density), integrator.near_mode()
     return {name: np.append(near_mode[name], each) for name, each in values.items()}
+
+
+def is_identity(left: Expr, right: Expr, integrator: Integrator) -> bool | None:
+    """Whether smooth sides are equal at arbitrary points, as in θ1 + θ2 + θ3 = 1. None if only at some."""
+    mode = integrator.modes[0]
+    offsets = _SCATTER * mode.spread * np.random.default_rng(0).standard_normal((_TRIED, len(mode.centre)))
+    values = integrator.density.values(mode.centre + offsets)
+    share = np.isclose(algebra.floats(left, values), algebra.floats(right, values), rtol=1e-14, atol=0).mean()
+    # Far out, a small term may be lost in rounding at a few points.
+    return True if share == 1 else False if share < 0.02 else None
 
 
 def require_mean(quantity: Expr, integrator: Integrator, what: Message) -> None:

@@ -27,7 +27,7 @@ from bayes_core.inference.posterior import ConditionedModel, Derivation, JointDe
 from bayes_core.inference.quadrature import derivation, plotting
 from bayes_core.inference.quadrature.conditionals import Conditionals
 from bayes_core.inference.quadrature.derived import along, narrowed, support_of
-from bayes_core.inference.quadrature.existence import prior_log_total, require_defined, require_mean
+from bayes_core.inference.quadrature.existence import is_identity, prior_log_total, require_defined, require_mean
 from bayes_core.inference.quadrature.grid import Weights, WorkLimit
 from bayes_core.inference.quadrature.integrator import Integral, Integrator, average, imprecise
 from bayes_core.inference.quadrature.interpolant import MarginalInterpolant
@@ -320,14 +320,6 @@ def _as_gaps(node: Expr) -> Expr:
     return node
 
 
-def _is_identity(left: Expr, right: Expr, integrator: Integrator) -> bool:
-    """Smooth sides that agree at several points around the mode, as in θ1 + θ2 + θ3 = 1, agree everywhere."""
-    values, generator = integrator.near_mode(), np.random.default_rng(0)
-    between = {name: generator.uniform(each.min(), each.max(), 8) for name, each in values.items()}
-    one, other = (algebra.floats(side, between) for side in (left, right))
-    return bool(np.all((np.abs(one - other) <= 1e-15 * np.abs(one)) & np.isfinite(one) & (one != 0)))
-
-
 def _certainty(event: Expr, integrator: Integrator) -> bool | None:
     """Whether the event holds with probability 1 or 0, where the ranges alone say so."""
     if isinstance(event, Not):
@@ -339,11 +331,9 @@ def _certainty(event: Expr, integrator: Integrator) -> bool | None:
         verdicts = []
         for left, sign, right in zip(event.operands, event.operators, event.operands[1:], strict=False):
             verdict = algebra.settled_by_range(left, sign, right, integrator.density.ranges)
-            if verdict is None and not any(algebra.kinks(Binary("-", left, right))):
-                if _is_identity(left, right, integrator):
-                    verdict = sign in ("=", "<=", ">=")
-                elif sign in ("=", "!="):
-                    verdict = sign == "!="
+            if verdict is None and sign in ("=", "!=") and not any(algebra.kinks(Binary("-", left, right))):
+                are_equal = is_identity(left, right, integrator)
+                verdict = None if are_equal is None else are_equal == (sign == "=")
             verdicts.append(verdict)
     decisive = isinstance(event, Logic) and event.operator == "or"
     return decisive if decisive in verdicts else None if None in verdicts else not decisive

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from zlib import crc32
 
@@ -11,7 +11,7 @@ from bayes_core.errors import BayesError
 from bayes_core.model.evaluation import evaluate_scalar
 from bayes_core.model.expressions import Expr, names_in
 from bayes_core.notation.data.data_syntax import with_numbers
-from bayes_core.notation.syntax import Statement, TableLine, target_name
+from bayes_core.notation.syntax import Apply, Statement, TableLine, target_name
 
 _Cells = dict[Hashable, Fraction | float | None]
 
@@ -30,7 +30,14 @@ def is_own_table(lines: Sequence[TableLine], unmarked: Sequence[TableLine], stat
         return True
     # Two fair coins have the same numbers as one coin and its other side. Only two are named together.
     pair = {target_name(lines[0]), target_name(unmarked[0])}
-    return Counter(own.values()) == Counter(other.values()) and any(pair <= set(each.mentioned) for each in statements)
+    return Counter(own.values()) == Counter(other.values()) and any(pair <= each for each in _together(statements))
+
+
+def _together(statements: Sequence[Statement]) -> Iterator[set[str]]:
+    """The names of each line, or of each P(…) where a line has those."""
+    for line in statements:
+        calls = [set(names_in(node)) for node in line.nodes if isinstance(node, Apply)]
+        yield from calls or [set(line.mentioned)]
 
 
 def _parents(lines: Sequence[TableLine]) -> set[str]:
