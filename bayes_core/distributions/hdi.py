@@ -25,6 +25,7 @@ _LEVEL = 1e-7
 # Falls in log density that are above the noise of a numerical marginal, and distances in interquartile ranges.
 _CUTS = (2e-5, 2e-4)
 _BLUNT = 5e-3
+_NEGLIGIBLE = 1e-6
 _OFFSETS = np.geomspace(1e-7, 10, 400)
 _SPLITS = np.arange(65)
 _BETWEEN_LANDMARKS = np.linspace(0, 1, 49)[:-1]
@@ -188,6 +189,14 @@ class _Profile:
     def _mass(self, pieces: _Pieces) -> float:
         return sum(float(self.distribution.cdf(high)) - float(self.distribution.cdf(low)) for low, high in pieces)
 
+    def _without_noise(self, pieces: _Pieces) -> _Pieces:
+        """Rounding in a numerical density leaves pieces that hold no probability to speak of."""
+        if len(pieces) < 2:
+            return pieces
+        masses = [self._mass([piece]) for piece in pieces]
+        least = _NEGLIGIBLE * max(masses)
+        return [piece for piece, mass in zip(pieces, masses, strict=True) if mass >= least]
+
     def region(self, level: Fraction) -> HighestRegion:
         def surplus(height: float) -> float:
             return self._mass(self._above(height)) - float(level)
@@ -196,12 +205,12 @@ class _Profile:
         pieces = self._above(height)
         unique = abs(self._mass(pieces) - float(level)) < 1e-7
         if not unique:
-            inner, outer = self._above(height + _LEVEL), self._above(height - _LEVEL)
+            inner, outer = (self._without_noise(self._above(height + step)) for step in (_LEVEL, -_LEVEL))
             least, most = self._mass(inner), self._mass(outer)
             if not least <= level <= most or least == most:
                 raise NoAnswerError("distributions.too_sharp")
             pieces = _grown(inner, outer, (float(level) - least) / (most - least))
-        spans = tuple(Span(self._real(low), self._real(high)) for low, high in pieces)
+        spans = tuple(Span(self._real(low), self._real(high)) for low, high in self._without_noise(pieces))
         return HighestRegion(spans, from_log(height), level, unique)
 
     def _bracket(self, surplus: Callable[[float], float], level: float) -> tuple[float, float]:

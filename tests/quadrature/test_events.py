@@ -103,6 +103,24 @@ def test_a_shifted_quantity_has_no_false_mode_where_it_starts():
 
 def test_a_quantity_that_runs_off_at_the_end_of_a_range_has_its_interval():
     assert answer("θ ~ Uniform(1, 2)\nCI(log(θ - 1))").value[0] == pytest.approx(np.log([0.025, 0.975]))
+    ends = stats.beta.ppf([0.025, 0.975], 2, 2)
+    assert answer("θ ~ Beta(2, 2)\nCI(θ / (1 - θ))").value[0] == pytest.approx(ends / (1 - ends))
+    assert answer("θ ~ Beta(2, 2)\nCI(logit(θ))").value[0] == pytest.approx(np.log(ends / (1 - ends)))
+
+
+def test_rounding_makes_no_pole_at_the_end_of_a_range():
+    mode, region = (each.value for each in solve("θ ~ Uniform(1, 3)\nmode(θ^2)\nHDI(θ^2, 80%)"))
+    assert (mode, region) == (pytest.approx(1), [pytest.approx([1, 2.6**2])])
+
+
+def test_a_region_starts_at_the_value_of_a_turning_point():
+    ((low, high),) = answer("θ ~ Normal(1, 1)\nHDI((θ - 1)^2, 80%)").value
+    assert (low, high) == (0, pytest.approx(stats.chi2.ppf(0.8, 1)))
+
+
+def test_noise_on_a_level_stretch_makes_no_pieces():
+    # The density is 2/3 up to 1, and 1/3 from there to 2.
+    assert answer("θ ~ Uniform(0, 3)\nHDI(abs(θ - 1), 80%)").value == [pytest.approx([0, 1.4])]
 
 
 def test_a_value_with_no_mass_is_no_condition():

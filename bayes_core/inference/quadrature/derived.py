@@ -24,6 +24,7 @@ from bayes_core.model.unroll import map_law
 from bayes_core.structs import replace
 
 _UNBOUNDED = 1e9
+_ROUNDING = 4e-15
 
 
 def support_of(quantity: Expr, integrator: Integrator) -> tuple[float, float]:
@@ -107,14 +108,16 @@ def _changed(density: LogDensity, quantity: Expr, transform: Transform, name: st
     def log_density(values: Values) -> Floats:
         total = np.full(len(values[transform.name]), -np.inf)
         for root in algebra.roots(quantity, name, values[transform.name], values) or ():
-            # Just inside an end that is not 0, a root rounds to the end itself.
+            # Just inside an end that is not 0, a root rounds to the end or past it.
+            is_inside = (root > low - _ROUNDING * abs(low)) & (root < high + _ROUNDING * abs(high))
             scope = {**values, name: np.clip(root, math.nextafter(low, high), math.nextafter(high, low))}
-            logs = sum(term.log_density(scope) for term in moved) - np.log(
-                np.abs(algebra.derivative(quantity, name, {**values, name: root}))
-            )
-            total = np.logaddexp(
-                total, np.where(np.isfinite(root) & (root >= low) & (root <= high), zero_if_undefined(logs), -np.inf)
-            )
+            slope = np.abs(algebra.derivative(quantity, name, {**values, name: root}))
+            if not slope.all():
+                # Just beside a turning point, a root rounds to the point itself, where the density has no value.
+                beside = algebra.derivative(quantity, name, {**values, name: np.nextafter(root, np.inf)})
+                slope = np.where(slope, slope, np.abs(beside))
+            logs = sum(term.log_density(scope) for term in moved) - np.log(slope)
+            total = np.logaddexp(total, np.where(is_inside, zero_if_undefined(logs), -np.inf))
         return total
 
     names = dict.fromkeys((transform.name, *others, *(each for term in moved for each in term.names if each != name)))

@@ -146,8 +146,10 @@ class MarginalInterpolant:
             is_finite = math.isfinite(transform.high if side else transform.low)
             power = np.nan_to_num(self._rates[side] + (-1 if is_finite else transform.scale == "log"), nan=np.inf)
             at_end = self._log_at_ends[side] - transform.log_jacobian(transform.value(np.array([end])))
+            # Near an end that is not 0, the power is read from values that rounding has moved.
+            noise = 1e-4 + 100 * float(transform.resolution(np.array([end]))[0])
             # Far below the bulk the values are rough, and a slight rise among them is no sign of a pole.
-            is_level = abs(power) < 1e-4 or (-_ROUGH_POWER < power < 0 and at_end < self._log_at_centre - _SLACK)
+            is_level = abs(power) < noise or (-_ROUGH_POWER < power < 0 and at_end < self._log_at_centre - _SLACK)
             falls = 0 if is_level else (power if self._rates[side] > 0 else np.inf) * np.abs(positions - end)
             logs = np.where(beyond, at_end - falls, logs)
         return np.where(np.isnan(logs), -np.inf, logs)
