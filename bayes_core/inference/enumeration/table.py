@@ -17,7 +17,6 @@ from bayes_core.distributions.univariate import Floats
 from bayes_core.errors import ImpossibleEvidenceError, LimitError, NoAnswerError
 from bayes_core.inference.conditioning import conditioned_on, values_of, with_constant
 from bayes_core.inference.enumeration.cases import in_row, require_few_marginals
-from bayes_core.inference.enumeration.change_points import segmented_posteriors
 from bayes_core.inference.enumeration.segments import segmented
 from bayes_core.inference.log_density import ConditionalDensity, require_in_range
 from bayes_core.inference.posterior import ConditionedModel, ImproperPriorError, Posterior
@@ -286,6 +285,8 @@ class _Builder:
         return names <= self.model.variables.keys() and bool(names & self.loose)
 
     def _all_at_once(self, rows: Rows, logs: Floats) -> list[tuple[Posterior | None, Real]] | None:
+        from bayes_core.inference.enumeration.change_points import segmented_posteriors
+
         def solved(row: int) -> Posterior:
             posterior, _ = self._case(rows.values_at(row))
             assert posterior is not None

@@ -23,8 +23,7 @@ from bayes_core.model.expressions import Compare, Name, Number, names_in
 from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
 from bayes_core.notation.data.cells import number_in
-from bayes_core.notation.data.header_row import HeaderRow, header_key, header_naming, numbered_rows
-from bayes_core.notation.data.summary_rows import NumberedRow, summary_among, summary_at_ends
+from bayes_core.notation.data.header_row import HeaderRow, NumberedRow, header_key, header_naming, numbered_rows
 from bayes_core.notation.files import decode_with_encoding, naming_encoding, read_bytes
 from bayes_core.notation.syntax import Apply
 from bayes_core.structs import replace
@@ -166,6 +165,8 @@ class DataFile(Struct, frozen=True, eq=False):
 
     def columns(self, names: Sequence[str]) -> list[FileColumn]:
         """Reads them in one pass. Refuses a row that sums up the others."""
+        from bayes_core.notation.data.summary_rows import summary_among, summary_at_ends
+
         positions = [self.position(name) for name in names]
         alone = positions[0] if len(positions) == 1 else None
         cells: list[list[str]] = [[] for _ in names]

@@ -21,6 +21,7 @@ _SEPARATORS = "\t;,|"
 _FIRST_ROWS = 100
 _FIRST_CHARACTERS = 1_000_000
 _NAMED_CHARACTERS = 100_000
+NumberedRow = tuple[int, list[str]]
 
 
 class HeaderRow(Struct, frozen=True):
@@ -53,7 +54,7 @@ def header_key(name: str) -> str:
     return " ".join(fold(unicodedata.normalize("NFC", name)).split()).casefold()
 
 
-def numbered_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def numbered_rows(text: str, separator: str) -> Iterator[NumberedRow]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     return ((reader.line_num, row) for row in reader)
 

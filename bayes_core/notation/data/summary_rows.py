@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
+from bayes_core.notation.data.header_row import NumberedRow
 from bayes_core.notation.parsing.lines import fold
 
 # These patterns meet a cell in lower case, without spaces or punctuation.
@@ -27,8 +28,6 @@ _DETAIL = re.compile(r"(?<=\w)\s*[(\[±].*")
 _PUNCTUATION = re.compile(r"[\s._\-()\[\]<>]")
 _DIGITS = re.compile(r"[-+0-9.,eE ]*")
 _LONGEST_LABEL = 40
-
-NumberedRow = tuple[int, list[str]]
 
 
 def _is_certain(cell: str) -> bool | None:

@@ -26,6 +26,7 @@ _DECLARING = frozenset(("=", "~", "∝", "propto", "in", "∈", "->", "→"))
 _AFTER_A_TERM = frozenset((")", "}", ",", "|", "and", "or", "∧", "∨"))
 _WORD = re.compile(r"[^\W\d_]+")
 _LETTER = re.compile(r"[^\W\d_]|\(")
+_SIGN = re.compile(r"[+^]|-(?!>)")
 # Where `EF` or `Eᶜ F` may stand.
 _SET_ALGEBRA = re.compile(r"(?:[A-Z\d₀-₉ᶜ')]|\^c) *[A-Z]")
 _RAISED_STATE = re.compile(r"(?<!\w)([a-df-z])(\^\d|[⁰¹²³⁴-⁹])(?= *[,|)}:])")
@@ -48,12 +49,13 @@ def respell(lines: list[Line], options: Sequence[OptionLine] = ()) -> None:
     # A named table, such as U(W) = …, is no factor of a product, and f in P(A, B) ∝ f(A, B) is no probability.
     names -= {canonical(tokens[0].text) for _, tokens in tokenized if _names_a_table(tokens)}
     densities = {"f", "π"} - {name for _, tokens in tokenized for name in _potentials(tokens)}
-    are_states = any(_is_signed_state(*each) for _, tokens in tokenized for each in pairwise(tokens))
+    signed = (tokens for line, tokens in tokenized if "+" in line.text)
+    are_states = any(_is_signed_state(*each) for tokens in signed for each in pairwise(tokens))
     has_products = any(_SET_ALGEBRA.search(line.text) for line in lines)
     events, own = events_and_names(tokenized, options) if has_products else (set(), set())
     for line, tokens in tokenized:
         with at(line.place):
-            plain = _with_complements(_with_signs(tokens, are_states=are_states))
+            plain = _with_complements(_with_signs(tokens, are_states=are_states)) if _SIGN.search(line.text) else tokens
             if "-" in line.text:
                 refuse_unbracketed_difference(plain)
             plain = with_intersections(plain, events, own) if events else plain

@@ -141,6 +141,7 @@ def broken(spans: Spans) -> list[Spans]:
     return [(Span(line.strip()),) for line in lines]
 
 
+@lru_cache(maxsize=1024)
 def as_name(html: Markup) -> Markup:
     """An accessible name leaves out MathML, so a header or label that is all mathematics is also spelled out."""
     if any(map(str.isalnum, plain_text(_MATH.sub("", html)))):
