@@ -94,6 +94,8 @@ class Engine:
                     raise ImpossibleEvidenceError("conditioning.contradicts", event=spell(typed))
             elif not self.is_continuous(event):
                 events.append(event)
+            elif self.options.method == "laplace":
+                raise NoAnswerError("estimation.laplace_event", event=spell(typed))
             elif truncated := _truncated(model, event):
                 model = truncated
                 narrowings.append(Narrowed(typed))

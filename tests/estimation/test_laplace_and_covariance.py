@@ -66,3 +66,13 @@ def test_covariances(text, expected):
 def test_a_covariance_that_does_not_exist():
     assert "does not vary" in refusal("P(A) = 0.3\nP(B | A) = 1, 0.1\nCorr(A, B | A)").cause
     assert "mean" in refusal("x ~ Cauchy(0, 1)\nCov(x, x)").cause
+
+
+def test_a_corner_has_no_curvature():
+    block = "y ~ Laplace(θ, 1)\ny = 1, 2, 4\nθ ~ Normal(0, 10)\nmethod: laplace\nSD(θ | y)"
+    assert "corner" in str(refusal(block))
+
+
+def test_a_condition_on_an_unknown_is_not_dropped():
+    block = "θ ~ Normal(0, 1)\ny ~ Normal(θ, 1)\ny = 1\nmethod: laplace\nE(θ | y, θ > 0)"
+    assert "cannot keep to the condition θ > 0" in str(refusal(block))

@@ -39,3 +39,7 @@ def test_any_other_table_is_a_second_variable(block, expected):
 
 def test_one_result_cannot_stand_for_two_tests():
     assert "T2" in refusal("P(D) = 0.01\nP(+ | D) = 0.9\nP(+ | ¬D) = 0.1\nP(D | +, +)").hint
+
+
+def test_a_rounded_complement_is_not_a_second_event():
+    assert "1/3" in refusal("P(A) = 1/3\nP(A') = 0.667\nP(D | A) = 0.1, 0.3\nP(A' | D)").hint

@@ -131,3 +131,8 @@ def test_a_utility_that_is_a_narrow_window_is_found_for_every_action():
     found = answer("decision: a\na in -10..10\nX ~ Normal(0, 1)\nU = (|X - a/7| < 0.02)\nE(U | a)").value
     centres = np.arange(-10, 11) / 7
     assert list(found.values()) == pytest.approx(NORMAL.cdf(centres + 0.02) - NORMAL.cdf(centres - 0.02))
+
+
+def test_three_close_zeros_of_a_product_are_found():
+    low, middle, high = stats.norm.cdf([1, 1.02, 1.04])
+    assert answer("X ~ Normal(0, 1)\nP((X - 1)(X - 1.02)(X - 1.04) < 0)").value == pytest.approx(low + high - middle)

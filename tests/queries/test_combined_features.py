@@ -200,3 +200,17 @@ def test_the_best_action_for_each_state_that_may_be_seen():
 def test_a_mass_function_below_its_lines_of_states(block, total, mean):
     assert values(f"{block}{total}\nE(X)") == pytest.approx([mean])
     assert "not 1" in refusal(f"{block}{total + 1}\nE(X)").cause
+
+
+def test_a_datum_is_put_in_beside_a_defined_name():
+    block = "θ ~ Beta(2, 2)\nX ~ Binomial(5, θ)\nX = 4\nm = 5θ\nP(X > m)"
+    assert values(block) == [pytest.approx(stats.beta.cdf(0.8, 2, 2))]
+
+
+def test_a_residual_has_a_mean():
+    block = "x = 1, 2\ny = 1, 3\nβ ~ Normal(0, 1)\nμ = β x\ny ~ Normal(μ, 1)\nE(y[2] - μ[2] | y)"
+    assert values(block) == [pytest.approx(3 - 2 * 7 / 6)]
+
+
+def test_whole_numbers_are_no_range_for_a_member_of_a_joint_normal():
+    assert "joint distribution" in str(refusal("θ ~ MVN([1, 2], [[1, -0.5], [-0.5, 2]])\nθ2 in 0..5\nE(θ1)"))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bayes_core.distributions.univariate import Floats
 from bayes_core.inference.joint_density import algebra
-from bayes_core.model.expressions import Expr
+from bayes_core.model.expressions import Binary, Expr, Number
 
 _BISECTIONS = 52
 # Takes the number of each point's line, and the points.
@@ -22,6 +22,12 @@ def scanned_zeros(expression: Expr, name: str, knots: Floats, scope: Mapping[str
 
     Two zeros between the same knots are found through the turning point that parts them.
     """
+    match expression:
+        case Binary("-", inner, Number(0)):
+            return scanned_zeros(inner, name, knots, scope)
+        case Binary("*", left, right):
+            # A product may have three zeros between two knots.
+            return np.sort(np.hstack([scanned_zeros(each, name, knots, scope) for each in (left, right)]), axis=1)
 
     def at(lines: NDArray[np.intp], points: Floats) -> dict[str, Any]:
         return {key: each[lines] if isinstance(each, np.ndarray) else each for key, each in scope.items()} | {

@@ -78,10 +78,7 @@ def _says_variance(node: Name | Index, names: Vocabulary) -> bool:
 def with_positive_deviations(variables: Mapping[str, Variable], names: Vocabulary) -> dict[str, Variable]:
     """In `N(μ, τ^2)` the square hides the sign of τ. A flat prior is then cut at 0, and a named one must keep to it."""
     settled = dict(variables)
-    squares = (
-        name for name, each in variables.items() if name.endswith("²") and each.domain is None and is_weight(each)
-    )
-    for name in (*squares, *_squared_deviations(variables, names)):
+    for name in _squared_deviations(variables, names):
         variable = variables[name]
         if variable.domain is None and (variable.law is None or is_weight(variable)):
             settled[name] = replace(variable, domain=Interval(Fraction(0), math.inf))

@@ -20,5 +20,6 @@ def refuse_ranges_of_vectors(families: Mapping[str, str], ranges: Mapping[str, D
         if isinstance(line, JointNormal):
             supports |= dict.fromkeys(names.members.get(line.names[0], ()), (-math.inf, math.inf))
     for name, (low, high) in supports.items():
-        if isinstance(domain := names.domains.get(name), Interval) and (domain.low > low or domain.high < high):
+        domain = names.domains.get(name)
+        if name in ranges and not (isinstance(domain, Interval) and domain.low <= low and domain.high >= high):
             raise NotationError("combined.range_of_vector", name=name, place=ranges[name].place)

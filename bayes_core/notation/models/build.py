@@ -18,6 +18,7 @@ from bayes_core.model.series import Series
 from bayes_core.model.spelling import spell
 from bayes_core.model.unroll import items_of, positions, require_few_parts, size_of
 from bayes_core.notation.distributions import laws
+from bayes_core.notation.distributions.implied_ranges import with_implied_ranges
 from bayes_core.notation.distributions.named_tables import define_named_tables
 from bayes_core.notation.distributions.spreads import refuse_unclear_spread, with_positive_deviations
 from bayes_core.notation.distributions.tables import read_table, written_as_zero_one
@@ -113,7 +114,7 @@ class _Builder:
         values.define_derived(rest, names)
         self._refuse_second_meanings(rest)
         names.has_structure |= bool(names.definitions)
-        variables = with_positive_deviations(self._variables(defining, rest), names)
+        variables = with_positive_deviations(with_implied_ranges(self._variables(defining, rest)), names)
         resolve_summaries(names)
         observed = dict(self._data(data))
         raise_all(self.errors)

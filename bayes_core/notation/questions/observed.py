@@ -58,6 +58,9 @@ class ObservedValues(Struct, frozen=True):
         return node
 
     def _is_unknown(self, name: str) -> bool:
+        if definition := self.names.definitions.get(name) or self.names.definitions.get(family_name(name)):
+            used = (each for each in names_in(definition.expression) if each != definition.name)
+            return any(self._is_unknown(each) and self.datum(each) is None for each in used)
         is_given = name in self.fixed and self.datum(name) is not None
         return self.names.owner(name) is not None and not is_given
 

@@ -22,7 +22,7 @@ def is_own_table(lines: Sequence[TableLine], unmarked: Sequence[TableLine], stat
     own, other = _cells(lines, statements), _cells(unmarked, statements)
     rest = {row: None if value is None else 1 - value for row, value in own.items()}
     if own.keys() <= other.keys():
-        is_rest = all(other[row] == value for row, value in rest.items())
+        is_rest = all(_adds_to_one(value, other[row]) for row, value in own.items())
     else:
         # The two tables spell their rows differently.
         is_rest = _parents(lines) == _parents(unmarked) and Counter(rest.values()) == Counter(other.values())
@@ -31,6 +31,13 @@ def is_own_table(lines: Sequence[TableLine], unmarked: Sequence[TableLine], stat
     # Two fair coins have the same numbers as one coin and its other side. Only two are named together.
     pair = {target_name(lines[0]), target_name(unmarked[0])}
     return Counter(own.values()) == Counter(other.values()) and any(pair <= each for each in _together(statements))
+
+
+def _adds_to_one(first: Fraction | float | None, second: Fraction | float | None) -> bool:
+    """Exactly, or once rounded, as 1/3 and 0.667 do."""
+    if first is None or second is None:
+        return first is second
+    return first + second == 1 or any(first == round(1 - second, places) for places in range(2, 7))
 
 
 def _together(statements: Sequence[Statement]) -> Iterator[set[str]]:
