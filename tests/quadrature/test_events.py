@@ -118,6 +118,11 @@ def test_a_region_starts_at_the_value_of_a_turning_point():
     assert (low, high) == (0, pytest.approx(stats.chi2.ppf(0.8, 1)))
 
 
+def test_a_level_point_inside_the_range_is_no_obstacle():
+    ends = (stats.expon.ppf([0.025, 0.975], scale=0.5) - 1) ** 3
+    assert answer("X ~ Exponential(2)\nCI((X - 1)^3)").value[0] == pytest.approx(ends, rel=1e-5)
+
+
 def test_noise_on_a_level_stretch_makes_no_pieces():
     # The density is 2/3 up to 1, and 1/3 from there to 2.
     assert answer("θ ~ Uniform(0, 3)\nHDI(abs(θ - 1), 80%)").value == [pytest.approx([0, 1.4])]

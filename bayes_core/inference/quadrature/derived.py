@@ -112,10 +112,10 @@ def _changed(density: LogDensity, quantity: Expr, transform: Transform, name: st
             is_inside = (root > low - _ROUNDING * abs(low)) & (root < high + _ROUNDING * abs(high))
             scope = {**values, name: np.clip(root, math.nextafter(low, high), math.nextafter(high, low))}
             slope = np.abs(algebra.derivative(quantity, name, {**values, name: root}))
-            if not slope.all():
-                # Just beside a turning point, a root rounds to the point itself, where the density has no value.
+            if 0 in (transform.low, transform.high) and not slope.all():
+                # Floats are so dense at an end of 0 that many have a turning point itself for their root.
                 beside = algebra.derivative(quantity, name, {**values, name: np.nextafter(root, np.inf)})
-                slope = np.where(slope, slope, np.abs(beside))
+                slope = np.where((slope == 0) & (np.abs(values[transform.name]) < _ROUNDING), np.abs(beside), slope)
             logs = sum(term.log_density(scope) for term in moved) - np.log(slope)
             total = np.logaddexp(total, np.where(is_inside, zero_if_undefined(logs), -np.inf))
         return total
