@@ -22,7 +22,7 @@ def with_error_terms_as_laws(statements: Sequence[Statement], asked: Sequence[St
     lines = list(statements)
     laws = {_base(each.target): each for each in lines if isinstance(each, LawLine)}
     for line in statements:
-        if not isinstance(line, Assignment) or len(line.values) != 1 or not isinstance(line.values[0], Binary):
+        if not isinstance(line, Assignment) or len(line.values) != 1 or laws.keys().isdisjoint(line.used):
             continue
         for mean, term in _likely_errors(line, statements):
             law = laws.get(_base(term))
@@ -53,7 +53,7 @@ def _likely_errors(line: Assignment, statements: Sequence[Statement]) -> Iterato
     An intercept is one draw for all rows, so it is not taken for the error of each.
     """
     formula, subscript = line.values[0], _subscript(line.target)
-    splits = [(mean, term) for mean, term in _splits(formula) if _subscript(term) == subscript]
+    splits = [(mean, term) for mean, term in _splits(formula) if term is not formula and _subscript(term) == subscript]
     yield from (split for split in splits if _SAYS_ERROR.fullmatch(_base(split[1])))
     for mean, term in splits:
         if subscript or (
