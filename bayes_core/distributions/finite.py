@@ -59,6 +59,7 @@ class Finite(Univariate):
     declared: Sequence[int] = ()
     endless: bool = False
     at_cut: Floats | None = None
+    why_no_moments: NoAnswerError | None = None
 
     @classmethod
     def of_states(cls, states: Sequence[State], masses: Sequence[Real]) -> Finite:
@@ -177,6 +178,8 @@ class Finite(Univariate):
 
     def _moment(self, centre: Scalar, power: int) -> Scalar:
         self._need_numbers()
+        if self.why_no_moments:
+            raise self.why_no_moments.copy()
         if self.exact is not None:
             terms = ((self.value_at(k) - centre) ** power * mass for k, mass in enumerate(self.exact) if mass)
             return sum(terms, Fraction(0))

@@ -12,7 +12,8 @@ from bayes_core.distributions.regions import region_of
 from bayes_core.errors import ImpossibleEvidenceError, NoAnswerError
 from bayes_core.inference.conditioning import Values, conditioned_on, folded, settled
 from bayes_core.inference.factorized import FactorizedPosterior
-from bayes_core.inference.joint_density.algebra import floats, may_have_masses
+from bayes_core.inference.joint_density.algebra import floats
+from bayes_core.inference.joint_density.ranges import may_have_masses
 from bayes_core.inference.posterior import ConditionedModel, Context, Posterior, Request
 from bayes_core.inference.registry import Registry
 from bayes_core.inference.steps import Narrowed

@@ -9,6 +9,8 @@ from functools import reduce
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
+
 from bayes_core.answers.answer import Step
 from bayes_core.distributions import Density
 from bayes_core.distributions.finite import Finite
@@ -77,7 +79,17 @@ class IndependentProduct(Posterior):
         if len(form.terms) == 1 and isinstance(part := form.terms[0][0], Name) and not marginals[part.name].discrete:
             return Derivation(Rescaled(marginals[part.name], form.terms[0][1], form.offset), found.steps)
         rows = self._rows(marginals)
-        return None if rows is None else Derivation(rows.distribution(quantity), found.steps)
+        if rows is None:
+            return None
+        finite = rows.distribution(quantity)
+        if finite.endless:
+            # However little mass a count has at 0, which the rows may leave out, 1/X has no mean.
+            lowest = {name: _lowest_value(each) for name, each in marginals.items()}
+            try:
+                Rows.independent(self.model, lowest).distribution(quantity)
+            except NoAnswerError as error:
+                finite = replace(finite, why_no_moments=error)
+        return Derivation(finite, found.steps)
 
     def expectation(self, quantity: Expr) -> Derivation[Outcome] | None:
         match quantity:
@@ -155,6 +167,13 @@ def _line(leader: Expr, bound: Bound) -> Expr:
     scaled = leader if bound.slope == 1 else Binary("*", Number(Fraction(bound.slope)), leader)
     shift = Number(abs(Fraction(bound.shift)))
     return Binary("+" if bound.shift > 0 else "-", scaled, shift) if bound.shift else scaled
+
+
+def _lowest_value(distribution: Univariate) -> Finite:
+    if isinstance(distribution, Finite):
+        return distribution
+    low = Fraction(distribution.support[0])
+    return Finite(np.array([float(low)]), np.zeros(1), lambda _: low)
 
 
 def _conjuncts(event: Expr) -> list[Expr]:

@@ -3,7 +3,7 @@
 import pytest
 
 from bayes_core import solve
-from support import answer, refusal
+from support import answer, page, refusal
 
 # θ has mean 1/3, so the three states have 1/6, 1/6 and 2/3.
 UNDER_A_PRIOR = "θ ~ Beta(1, 2)\nX in {{{}}}\nP(X) = θ/2, θ/2, 1 - θ\n"
@@ -96,3 +96,21 @@ def test_no_decision_is_made_on_impossible_evidence(actions):
     model = "P(A) = 0.5\nP(B | A) = {}, 0.5\ndecision: d\nd in {}\nU = 2 * d * A - d^2\nmax(d, E(U | A, B))"
     assert "probability 0" in refusal(model.format(0, actions)).cause
     assert answer(model.format(0.1, actions)).value == pytest.approx(1)
+
+
+@pytest.mark.parametrize("law", ["Poisson(3)", "Poisson(100)", "Binomial(5000, 0.5)"])
+@pytest.mark.parametrize("quantity", ["1/X", "log(X)"])
+def test_a_mean_that_is_undefined_at_zero_is_refused_however_rare_zero_is(law, quantity):
+    error = refusal(f"X ~ {law}\nE({quantity})")
+    assert error.message.key == "enumeration.undefined"
+    assert "X = 0" in str(error)
+
+
+def test_a_mean_that_is_defined_at_zero_is_summed():
+    assert answer("X ~ Poisson(100)\nE(1/(X + 1))").value == pytest.approx(0.01)
+
+
+def test_a_ratio_with_no_mean_still_has_a_median():
+    block = "X ~ Poisson(100)\nmedian(1/X)"
+    assert float(answer(block).value) == 0.01
+    assert "<math" in page(block)

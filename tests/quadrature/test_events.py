@@ -7,7 +7,7 @@ import pytest
 from scipy import integrate, stats
 
 from bayes_core import solve
-from support import answer, refusal
+from support import answer, page, refusal
 
 NORMAL = stats.norm()
 
@@ -141,3 +141,41 @@ def test_a_utility_that_is_a_narrow_window_is_found_for_every_action():
 def test_three_close_zeros_of_a_product_are_found():
     low, middle, high = stats.norm.cdf([1, 1.02, 1.04])
     assert answer("X ~ Normal(0, 1)\nP((X - 1)(X - 1.02)(X - 1.04) < 0)").value == pytest.approx(low + high - middle)
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        ("X, Y ~ Exponential(1)\nP(min(X, Y) <= 0)", 0),
+        ("X, Y ~ Uniform(0, 1)\nP(max(X, Y) >= 1)", 0),
+        ("X ~ Uniform(-1, 2)\nY ~ Normal(0, 1)\nP(X * (Y > 1) >= 2)", 0),
+        ("X ~ Normal(100, 1)\nP(logistic(X) = 1)", 0),
+        ("X ~ Normal(0, 1)\nP(min(X, 9) >= 9)", stats.norm.sf(9)),
+    ],
+)
+def test_the_end_of_a_range_has_just_the_mass_that_lies_there(block, expected):
+    assert float(answer(block).value) == pytest.approx(expected, rel=1e-6, abs=0)
+
+
+def test_a_mass_that_the_grid_misses_is_not_called_zero():
+    assert "too small to find" in str(refusal("X, Y ~ Normal(0, 1)\nP(((X - 1.3)^2 + (Y - 1)^2 < 0.00000001) >= 1)"))
+
+
+def test_a_name_may_cancel_in_one_case_of_a_minimum():
+    assert answer("X, Y ~ Normal(0, 1)\nP((min(X, Y) - X)^2 <= 0)").value == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("function", ["exp", "logistic"])
+def test_sides_that_round_to_one_float_are_compared_by_their_arguments(function):
+    block = f"X ~ Normal(1000, 1)\nY ~ Normal(1001, 1)\nP({function}(X) < {function}(Y))"
+    assert answer(block).value == pytest.approx(stats.norm.cdf(0.5**0.5))
+    assert "<math" in page(block)
+
+
+def test_an_event_in_four_unknowns_stays_within_the_limit_of_work():
+    model = "θ ~ Pareto(6, 1)\ny ~ Beta(θ, 1)\ny = 0.6, 0.9\nw, z1, z2 ~ Beta(θ, 1)\n"
+
+    def mass(count):
+        return integrate.quad(lambda θ: θ**-5 * (0.54 * 0.6**count) ** θ, 1, math.inf)[0]
+
+    assert answer(model + "P(z1 <= 0.6, z2 <= 0.6 | y, w < 0.6)").value == pytest.approx(mass(3) / mass(1), rel=1e-5)

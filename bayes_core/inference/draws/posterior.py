@@ -22,6 +22,7 @@ from bayes_core.inference.draws.smoothing import joint_density
 from bayes_core.inference.draws.steps import AverageWeight, DrawAverage, DrawnMarginal, SampledKernel
 from bayes_core.inference.draws.weights import HIGHEST_PARETO_K, WeightedDraws, pareto_k
 from bayes_core.inference.joint_density import algebra
+from bayes_core.inference.joint_density.ranges import may_have_masses
 from bayes_core.inference.posterior import Derivation, JointDensity, Outcome, Posterior, Steps
 from bayes_core.messages import Message
 from bayes_core.model.affine import linear
@@ -175,7 +176,7 @@ class DrawsPosterior(Posterior):
         plain, future = self._quantities.plain(event), self._future(event)
         region = region_of(plain, self._quantities.random_names(plain), self._checked.model.reduced.scope)
         is_conditional = bool(region and self._law(region.quantity))
-        if region and (is_conditional or not (future or algebra.may_have_masses(region.quantity))):
+        if region and (is_conditional or not (future or may_have_masses(region.quantity))):
             parts = shares(self.marginal(region.quantity).value, region.stretches)
             value = reals.total(each.value for each in parts)
         else:

@@ -15,6 +15,7 @@ from bayes_core.errors import NoAnswerError
 from bayes_core.inference.collapse.reduced import is_untruncated
 from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.building import folded, transform_of
+from bayes_core.inference.joint_density.ranges import range_of
 from bayes_core.inference.joint_density.transforms import Transform
 from bayes_core.inference.unconstrained.model import UnconstrainedModel
 from bayes_core.model.expressions import Expr, names_in, substitute
@@ -103,5 +104,5 @@ class DrawnQuantities:
         """Holds every value that the model allows it."""
         plain = self.plain(quantity)
         ranges = {each.name: (each.low, each.high) for each in self._transforms(plain)}
-        low, high = algebra.range_of(folded(plain, self._model.reduced.scope, ranges), ranges)
+        low, high = range_of(folded(plain, self._model.reduced.scope, ranges), ranges)
         return -math.inf if math.isnan(low) else low, math.inf if math.isnan(high) else high

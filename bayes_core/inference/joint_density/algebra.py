@@ -1,10 +1,8 @@
-"""What numerical methods need to know of an expression: its roots, its derivative, its range and its poles."""
+"""What numerical methods need to know of an expression: its roots, its derivative, its kinks and its poles."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 from typing import Any
 
@@ -12,15 +10,13 @@ import numpy as np
 
 from bayes_core.distributions.univariate import Floats
 from bayes_core.model.evaluation import FUNCTIONS, Scope, evaluate
-from bayes_core.model.expressions import Binary, Call, Compare, Expr, Infinity, Name, Negate, Number, names_in, walk
+from bayes_core.model.expressions import Binary, Call, Compare, Expr, Name, Negate, Number, names_in, walk
 from bayes_core.model.log_evaluation import signed_log
 
-Range = tuple[float, float]
 # Coefficients, from the constant upwards.
 _Polynomial = list[Any]
 
 _INVERSES = {"exp": "log", "log": "exp", "logistic": "logit", "logit": "logistic"}
-_DOMAINS = {"log": (0.0, math.inf), "sqrt": (0.0, math.inf), "logit": (0.0, 1.0)}
 
 
 def floats(expression: Expr, scope: Scope) -> Floats:
@@ -167,73 +163,6 @@ def log_size(node: Expr, scope: Scope) -> Floats:
     return np.asarray(signed_log(node, scope).size)
 
 
-def range_of(node: Expr, ranges: Mapping[str, Range]) -> Range:
-    """Holds every value of the expression, and no more if each name stands in it once."""
-    match node:
-        case Name(name):
-            return ranges[name]
-        case Number() | Infinity():
-            return float(floats(node, {})), float(floats(node, {}))
-        case Negate(operand):
-            low, high = range_of(operand, ranges)
-            return -high, -low
-        case Call("abs", argument):
-            return _size(range_of(argument, ranges))
-        case Call(function) if function not in FUNCTIONS:
-            return -math.inf, math.inf
-        case Call(function, argument):
-            ends = np.clip(range_of(argument, ranges), *_DOMAINS.get(function, (-math.inf, math.inf)))
-            return _hull(FUNCTIONS[function](ends))
-        case Binary(sign, left, right):
-            return _combined(sign, range_of(left, ranges), range_of(right, ranges))
-        case Compare((left, right), (sign,)) if ranges.keys() >= set(names_in(node)):
-            if (holds := settled_by_range(left, sign, right, ranges)) is not None:
-                return float(holds), float(holds)
-    return 0.0, 1.0
-
-
-def settled_by_range(left: Expr, sign: str, right: Expr, ranges: Mapping[str, Range]) -> bool | None:
-    """Whether a comparison of continuous variables holds with probability 1 or 0, where their ranges alone say so."""
-    gap = Binary("-", *((left, right) if ">" in sign else (right, left)))
-    (low, high), is_closed = range_of(gap, ranges), sign in ("=", "<=", ">=")
-    if left == right or low == high == 0:
-        return is_closed
-    if sign in ("=", "!="):
-        return None if low <= 0 <= high else sign == "!="
-    # An end of the range counts only where it may have mass.
-    counts = may_have_masses(gap)
-    if low > 0 or (low == 0 and (is_closed or not counts)):
-        return True
-    return False if high < 0 or (high == 0 and not (is_closed and counts)) else None
-
-
-def _combined(sign: str, left: Range, right: Range) -> Range:
-    match sign:
-        case "+":
-            return left[0] + right[0], left[1] + right[1]
-        case "-":
-            return left[0] - right[1], left[1] - right[0]
-        case "*":
-            return _hull(np.nan_to_num(np.outer(left, right), posinf=math.inf, neginf=-math.inf))
-        case "/" if right[0] < 0 < right[1]:
-            return -math.inf, math.inf
-        case "/":
-            return _combined("*", left, _hull(np.copysign(1 / np.array(right), 1 if right[1] > 0 else -1)))
-    if right[0] != right[1] or right[0] % 1:
-        return _hull(np.power.outer(np.maximum(left, 0), right))
-    if right[0] < 0:
-        return _combined("/", (1.0, 1.0), _combined("^", left, (-right[0], -right[0])))
-    return _hull(np.power(left if right[0] % 2 else _size(left), right[0]))
-
-
-def _size(span: Range) -> Range:
-    return max(span[0], -span[1], 0.0), max(-span[0], span[1])
-
-
-def _hull(values: Floats) -> Range:
-    return float(values.min()) + 0.0, float(values.max()) + 0.0
-
-
 def kinks(expression: Expr) -> Iterator[Expr]:
     """Expressions at whose zeros this one has a kink or a jump."""
     for node in walk(expression):
@@ -241,16 +170,6 @@ def kinks(expression: Expr) -> Iterator[Expr]:
             yield node.argument
         elif isinstance(node, Compare):
             yield from (Binary("-", left, right) for left, right in pairwise(node.operands))
-
-
-def may_have_masses(expression: Expr) -> bool:
-    """Whether single values may have probability though its variables are continuous, as in min(X, 1) or X + |X|."""
-    uses = Counter(node.name for node in walk(expression) if isinstance(node, Name))
-    return any(
-        isinstance(node, Compare)
-        or (isinstance(node, Call) and node.function == "abs" and any(uses[name] > 1 for name in names_in(node)))
-        for node in walk(expression)
-    )
 
 
 def divisors(node: Expr) -> Iterator[Expr]:

@@ -18,6 +18,7 @@ from bayes_core.inference.collapse.symbolic import literal
 from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.density import Breakpoint, LogDensity, Values
 from bayes_core.inference.joint_density.modes import find_modes
+from bayes_core.inference.joint_density.ranges import range_of
 from bayes_core.inference.joint_density.terms import FactorBatch, batches, design
 from bayes_core.inference.joint_density.transforms import Transform
 from bayes_core.model.expressions import Binary, Expr, Negate, names_in, rewrite
@@ -57,7 +58,7 @@ def transform_of(variable: Variable, scope: Mapping[str, Any], earlier: Sequence
         widest, end = float(family.widest[side]), law.get(family.end_arguments[side] or "")
         if end is None:
             return widest
-        return (max, min)[side](widest, algebra.range_of(folded(end, scope, list(ranges)), ranges)[side])
+        return (max, min)[side](widest, range_of(folded(end, scope, list(ranges)), ranges)[side])
 
     lows, highs = ([bound(law, side) for law in distributions_of(variable.law)] for side in (0, 1))
     low, high = min(lows, default=-math.inf), max(highs, default=math.inf)

@@ -52,6 +52,7 @@ class LineLayout(Struct, frozen=True):
     """A line runs through centre + 2 · scale · sinh(t). Panels end at its `breaks`, which NaN pads.
 
     At an open end of `bounds`, the integral goes on past the last float. `resolution` is the rounding in positions.
+    With `has_all_boundaries`, an integrand that is 0 past the last break stays 0.
     """
 
     centre: Floats
@@ -60,6 +61,7 @@ class LineLayout(Struct, frozen=True):
     bounds: tuple[float, float]
     resolution: Callable[[Floats], Floats]
     open_ends: tuple[bool, bool] = (True, True)
+    has_all_boundaries: bool = False
 
     def position(self, line: Indices, t: Floats) -> Floats:
         return self.centre[line, None] + 2 * self.scale[line, None] * np.sinh(t)
@@ -106,6 +108,7 @@ class AdaptiveIntegral:
         self._log_tolerance, self._depth = math.log(tolerance), depth
         self._largest = budget.largest
         self._limits = layout.parameter(np.array([layout.bounds]))
+        self._breaks = layout.parameter(layout.breaks)
         shape = (len(layout.centre), budget.largest.shape[1])
         self.sums = Sums(np.full(shape, -np.inf), np.full(shape, -np.inf))
         self.kept: list[Panels] = []
@@ -113,7 +116,7 @@ class AdaptiveIntegral:
 
     def _run(self) -> None:
         core = np.broadcast_to([-_CORE_STEP, 0, _CORE_STEP], (len(self._limits), 3))
-        knots = np.concatenate([core, self.layout.parameter(self.layout.breaks)], axis=1)
+        knots = np.concatenate([core, self._breaks], axis=1)
         knots = np.sort(np.clip(knots, self._limits[:, :1], self._limits[:, 1:]), axis=1)
         self._ends = np.stack([knots[:, 0], np.nanmax(knots, axis=1)], axis=1)
         self._splits = np.zeros(len(knots), dtype=np.intp)
@@ -214,6 +217,9 @@ class AdaptiveIntegral:
         rising = (fall <= 0) & (highest | (last > allowed[line] - _NEGLIGIBLE))
         # An integrand that is 0 at the edge shows no rate of fall, and an event may hold again further out.
         is_blind = np.isneginf(last[:, 0])
+        if self.layout.has_all_boundaries:
+            is_at_break = ((2 * side - 1) * (self._breaks[line] - edge[:, None]) >= 0).any(axis=1)
+            is_blind &= is_at_break | np.isneginf(total[line, 0])
         wider = ((beyond > allowed[line] - 3) | rising).any(axis=1) | is_blind
         line, edge = line[wider], edge[wider]
         stride = np.where(is_blind[wider], 4 * np.abs(edge), np.abs(edge) - _CORE_STEP) + _FIRST_WIDENING

@@ -13,6 +13,7 @@ from bayes_core.inference.collapse.symbolic import name_for
 from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.density import Breakpoint, LogDensity, LogTerm, Values, zero_if_undefined
 from bayes_core.inference.joint_density.modes import local_modes
+from bayes_core.inference.joint_density.ranges import range_of
 from bayes_core.inference.joint_density.tails import LogCoordinates, highest
 from bayes_core.inference.joint_density.transforms import Transform
 from bayes_core.inference.quadrature.integrator import Integrator
@@ -28,7 +29,7 @@ _ROUNDING = 4e-15
 
 
 def support_of(quantity: Expr, integrator: Integrator) -> tuple[float, float]:
-    low, high = algebra.range_of(quantity, integrator.density.ranges)
+    low, high = range_of(quantity, integrator.density.ranges)
     names = names_in(quantity)
     if sum(isinstance(node, Name) for node in walk(quantity)) == len(names):
         return low, high

@@ -16,6 +16,7 @@ from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.building import extended, tightened
 from bayes_core.inference.joint_density.density import LogDensity, LogTerm, Values
 from bayes_core.inference.joint_density.modes import LocalMode, find_modes
+from bayes_core.inference.joint_density.ranges import range_of
 from bayes_core.inference.joint_density.tails import Divergence, divergence, rounded_off, sign_change
 from bayes_core.inference.joint_density.terms import batches
 from bayes_core.inference.joint_density.validity import allowed_values, check_arguments, undefined
@@ -178,7 +179,7 @@ def require_mean(quantity: Expr, integrator: Integrator, what: Message) -> None:
         if (signs < 0).any() and (signs > 0).any():
             key = "quadrature.pole" if _has_pole(quantity, divisor, integrator) else "quadrature.possible_pole"
             raise NoAnswerError(key, what=what, divisor=spell(divisor))
-    low, high = algebra.range_of(quantity, integrator.density.ranges)
+    low, high = range_of(quantity, integrator.density.ranges)
     is_bounded = math.isfinite(low) and math.isfinite(high)
     found = (
         None

@@ -103,6 +103,10 @@ class NestedGrid:
         self._breakpoints = [
             [edge for edge in density.breakpoints if level(names_in(edge.gap)) == each] for each in levels
         ]
+        self._bounds_inner_lines = [
+            any(order[each] in names_in(edge.gap) for inner in self._breakpoints[each + 1 :] for edge in inner)
+            for each in levels
+        ]
 
     def total(self, floors: Floats | None = None) -> Sums:
         """A part that is below its floor is accurate only relative to that."""
@@ -217,9 +221,14 @@ class NestedGrid:
         if 0 < level == len(self.transforms) - 1:
             centre, scale = self._searched(outer, centre, scale, lost=centre == expected[rows, main])
         scale = np.maximum(scale, 1e-15 * np.abs(centre) + 1e-150)
-        breaks += self._crossings(level, outer, centre, scale)
+        crossings, is_solved = self._crossings(level, outer, centre, scale)
         return LineLayout(
-            centre, scale, np.concatenate(breaks, axis=1), transform.bounds, transform.resolution
+            centre,
+            scale,
+            np.concatenate(breaks + crossings, axis=1),
+            transform.bounds,
+            transform.resolution,
+            has_all_boundaries=is_solved and not self._bounds_inner_lines[level],
         ), expected
 
     def _recentred(self, level: int, outer: _Outer, expected: Floats) -> tuple[Floats, Floats, Floats]:
@@ -256,7 +265,7 @@ class NestedGrid:
             return centre, scale
         there, count = outer.where(far), len(far)
         usual = np.broadcast_to(self._centres[0, level], (count, 1))
-        breakpoints = self._crossings(level, there, usual[:, 0], np.full(count, np.inf))
+        breakpoints, _ = self._crossings(level, there, usual[:, 0], np.full(count, np.inf))
         anchors = np.concatenate([centre[far, None], usual, *(each[:, :1] for each in breakpoints)], axis=1)
         offsets = scale[far, None] * np.concatenate([_LADDER, -_LADDER])
         positions = np.clip(np.nan_to_num(anchors[..., None] + offsets[:, None]), *self.transforms[level].bounds)
@@ -271,13 +280,15 @@ class NestedGrid:
         centre[far[found]], scale[far[found]] = anchor[found], np.abs(best - anchor)[found]
         return centre, scale
 
-    def _crossings(self, level: int, outer: _Outer, centre: Floats, scale: Floats) -> list[Floats]:
-        transform, found = self.transforms[level], []
+    def _crossings(self, level: int, outer: _Outer, centre: Floats, scale: Floats) -> tuple[list[Floats], bool]:
+        """Where the breakpoints cross each line, and whether all are boundaries that were solved for exactly."""
+        transform, found, solved = self.transforms[level], [], []
         for edge in self._breakpoints[level]:
             if transform.name not in names_in(edge.gap):
                 continue
             scope = {**edge.columns, **outer.values}
             roots = algebra.roots(edge.gap, transform.name, np.zeros(len(centre)), scope)
+            solved.append(edge.is_boundary and roots is not None)
             if roots is None and np.isfinite(scale).all() and not any(map(np.ndim, edge.columns.values())):
                 knots = transform.value(np.clip(centre[:, None] + scale[:, None] * _SCAN, *transform.bounds))
                 roots = list(scanned_zeros(edge.gap, transform.name, np.sort(knots, axis=1), scope).T)
@@ -291,7 +302,7 @@ class NestedGrid:
                     positions = np.where(distances < 3 * CORE, positions, np.nan)
                     positions = np.take_along_axis(positions, np.argsort(distances, axis=1)[:, :MOST_KINKS], axis=1)
                 found.append(positions)
-        return found
+        return found, bool(solved) and all(solved)
 
 
 def separate_budgets(lines: int, parts: int) -> ErrorBudget:

@@ -16,6 +16,7 @@ from bayes_core.errors import NoAnswerError
 from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.density import Breakpoint, LogDensity, LogTerm, Values, zero_if_undefined
 from bayes_core.inference.joint_density.modes import LocalMode, distant_mass, rounding_noise
+from bayes_core.inference.joint_density.ranges import range_of
 from bayes_core.inference.quadrature.adaptive import Sums
 from bayes_core.inference.quadrature.grid import MOST_KINKS, NestedGrid, Weights, WorkLimit, usual_order
 from bayes_core.messages import Message
@@ -169,7 +170,7 @@ Integrate = Callable[[Weights, float], Integral]
 
 def average(integrator: Integrator, quantity: Expr, integrate: Integrate, what: Message) -> tuple[float, float]:
     """The sign and the log size of a mean that is known to exist. `integrate` takes the weights and a fineness."""
-    low, high = algebra.range_of(quantity, integrator.density.ranges)
+    low, high = range_of(quantity, integrator.density.ranges)
     if low >= 0 or high <= 0:
         found = integrate(_weights(lambda values: [algebra.log_size(quantity, values)], 1, quantity), 1)
         integrator.require(found.error, what)
@@ -187,7 +188,7 @@ def average(integrator: Integrator, quantity: Expr, integrate: Integrate, what: 
         found = integrate(_weights(halves, 2, quantity), fineness)
         above, below = np.exp(found.logs[1:] - found.logs[0]).tolist()
         mean, uncertainty = centre + unit * (above - below) / 2, unit * (above + below) * (found.error + _FINEST)
-        if uncertainty <= 2 * integrator.allowed * abs(mean):
+        if mean and uncertainty <= 2 * integrator.allowed * abs(mean):
             return math.copysign(1, mean), math.log(abs(mean))
         if abs(mean) <= uncertainty / 10 and found.error < integrator.allowed / 10:
             # Zero has no significant digits. This is zero to many more digits of its spread than are shown.

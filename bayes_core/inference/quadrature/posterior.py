@@ -22,6 +22,7 @@ from bayes_core.inference.collapse.symbolic import literal, name_for
 from bayes_core.inference.joint_density import algebra
 from bayes_core.inference.joint_density.building import transform_of
 from bayes_core.inference.joint_density.density import Values
+from bayes_core.inference.joint_density.ranges import settled_by_range, settled_in_each_case
 from bayes_core.inference.joint_density.transforms import Transform
 from bayes_core.inference.posterior import ConditionedModel, Derivation, JointDensity, Outcome, Posterior
 from bayes_core.inference.quadrature import derivation, plotting
@@ -177,7 +178,8 @@ class QuadraturePosterior(Posterior):
 
     @quietly
     def probability(self, event: Expr) -> Derivation[Outcome]:
-        plain, what = self._conditionals.plain(event), Message("quadrature.probability_of", event=spell(event))
+        plain = rewrite(self._conditionals.plain(event), _by_arguments)
+        what = Message("quadrature.probability_of", event=spell(event))
         region = region_of(plain, names_in(plain), {})
         unknowns = self._as_typed(self._reduced.unknowns)
         if region and (law := self._conditionals.as_normal(region.quantity)):
@@ -313,6 +315,14 @@ class QuadraturePosterior(Posterior):
         ]
 
 
+def _by_arguments(node: Expr) -> Expr:
+    """exp(a) < exp(b) as a < b, since far out both sides round to the same float."""
+    match node:
+        case Compare((Call("exp" | "logistic" as function, left), Call(other, right)), signs) if function == other:
+            return Compare((left, right), signs)
+    return node
+
+
 def _as_gaps(node: Expr) -> Expr:
     """θ1 > θ2 as θ1 - θ2 > 0, which may be about one normal variable."""
     if isinstance(node, Compare) and len(node.operands) == 2 and all(map(names_in, node.operands)):
@@ -330,7 +340,9 @@ def _certainty(event: Expr, integrator: Integrator) -> bool | None:
     elif isinstance(event, Compare):
         verdicts = []
         for left, sign, right in zip(event.operands, event.operators, event.operands[1:], strict=False):
-            verdict = algebra.settled_by_range(left, sign, right, integrator.density.ranges)
+            verdict = settled_by_range(left, sign, right, integrator.density.ranges)
+            if verdict is None:
+                verdict = settled_in_each_case(left, sign, right, integrator.density.ranges)
             if verdict is None and sign in ("=", "!=") and not any(algebra.kinks(Binary("-", left, right))):
                 are_equal = is_identity(left, right, integrator)
                 verdict = None if are_equal is None else are_equal == (sign == "=")
