@@ -9,8 +9,6 @@ from functools import reduce
 from itertools import pairwise
 from typing import Literal
 
-import numpy as np
-
 from bayes_core.answers.answer import Step
 from bayes_core.distributions import Density
 from bayes_core.distributions.finite import Finite
@@ -23,6 +21,7 @@ from bayes_core.inference.probability_greater import Bound, probability_greater
 from bayes_core.inference.rows import Rows
 from bayes_core.inference.steps import Multiplied, ProbabilityGreater, Squared, rows_added
 from bayes_core.inference.summaries import moment
+from bayes_core.inference.undefined_tails import why_undefined
 from bayes_core.model.affine import Affine, linear
 from bayes_core.model.expressions import Binary, Compare, Expr, Logic, Name, Number, all_of
 from bayes_core.model.model import Model
@@ -83,12 +82,7 @@ class IndependentProduct(Posterior):
             return None
         finite = rows.distribution(quantity)
         if finite.endless:
-            # However little mass a count has at 0, which the rows may leave out, 1/X has no mean.
-            lowest = {name: _lowest_value(each) for name, each in marginals.items()}
-            try:
-                Rows.independent(self.model, lowest).distribution(quantity)
-            except NoAnswerError as error:
-                finite = replace(finite, why_no_moments=error)
+            finite = replace(finite, why_no_moments=why_undefined(self.model, quantity, marginals))
         return Derivation(finite, found.steps)
 
     def expectation(self, quantity: Expr) -> Derivation[Outcome] | None:
@@ -167,13 +161,6 @@ def _line(leader: Expr, bound: Bound) -> Expr:
     scaled = leader if bound.slope == 1 else Binary("*", Number(Fraction(bound.slope)), leader)
     shift = Number(abs(Fraction(bound.shift)))
     return Binary("+" if bound.shift > 0 else "-", scaled, shift) if bound.shift else scaled
-
-
-def _lowest_value(distribution: Univariate) -> Finite:
-    if isinstance(distribution, Finite):
-        return distribution
-    low = Fraction(distribution.support[0])
-    return Finite(np.array([float(low)]), np.zeros(1), lambda _: low)
 
 
 def _conjuncts(event: Expr) -> list[Expr]:

@@ -106,6 +106,28 @@ def test_a_mean_that_is_undefined_at_zero_is_refused_however_rare_zero_is(law, q
     assert "X = 0" in str(error)
 
 
+@pytest.mark.parametrize(
+    ("block", "value"),
+    [
+        ("X ~ Poisson(1000)\nE(1/(X - 3))", 3),
+        ("X ~ Poisson(3)\nVar((X - 100)^(-1))", 100),
+        ("X ~ Poisson(3)\nE(sqrt(100 - X))", 101),
+        ("X ~ Binomial(5000, 0.5)\nE(X/(5000 - X))", 5000),
+        ("X ~ Binomial(5000, 0.5)\nE(logit((X + 1)/5001))", 5000),
+        ("X ~ Poisson(1000)\nY ~ Poisson(3)\nE(1/(X - Y - 3))", 3),
+    ],
+)
+def test_a_mean_that_is_undefined_far_in_a_tail_is_refused(block, value):
+    error = refusal(block)
+    assert error.message.key == "enumeration.undefined"
+    assert f"X = {value}" in str(error)
+
+
+def test_a_pole_past_the_last_value_leaves_the_mean():
+    # For a Binomial(n, p), E(1/(X + 1)) = (1 - (1 - p)^(n + 1)) / ((n + 1) p), and 5000 - X is one too.
+    assert answer("X ~ Binomial(5000, 0.5)\nE(1/(5001 - X))").value == pytest.approx(2 / 5001)
+
+
 def test_a_mean_that_is_defined_at_zero_is_summed():
     assert answer("X ~ Poisson(100)\nE(1/(X + 1))").value == pytest.approx(0.01)
 
