@@ -21,7 +21,7 @@ from bayes_core.inference.probability_greater import Bound, probability_greater
 from bayes_core.inference.rows import Rows
 from bayes_core.inference.steps import Multiplied, ProbabilityGreater, Squared, rows_added
 from bayes_core.inference.summaries import moment
-from bayes_core.inference.undefined_tails import why_undefined
+from bayes_core.inference.undefined_mean import why_undefined
 from bayes_core.model.affine import Affine, linear
 from bayes_core.model.expressions import Binary, Compare, Expr, Logic, Name, Number, all_of
 from bayes_core.model.model import Model
